@@ -1,0 +1,188 @@
+//! Int and long arrays as typed slices over unaligned bytes.
+
+use std::fmt;
+
+use zerocopy::{BE, FromBytes, I32, I64, Immutable, IntoBytes, KnownLayout, LE};
+
+use crate::wire::Encoding;
+
+mod sealed {
+    use super::*;
+
+    pub trait Element: Copy + Default + fmt::Debug + PartialEq + Into<i64> + IntoBytes + Immutable + 'static {
+        type Big: Stored<Self>;
+        type Little: Stored<Self>;
+        fn truncate(long: i64) -> Self;
+    }
+
+    pub trait Stored<T>: Copy + From<T> + Into<T> + FromBytes + IntoBytes + Immutable + KnownLayout + 'static {}
+
+    impl<T, S: Copy + From<T> + Into<T> + FromBytes + IntoBytes + Immutable + KnownLayout + 'static> Stored<T> for S {}
+
+    impl Element for i32 {
+        type Big = I32<BE>;
+        type Little = I32<LE>;
+        fn truncate(long: i64) -> Self {
+            long as Self
+        }
+    }
+
+    impl Element for i64 {
+        type Big = I64<BE>;
+        type Little = I64<LE>;
+        fn truncate(long: i64) -> Self {
+            long
+        }
+    }
+}
+pub(crate) use sealed::Element;
+
+/// A borrowed array of `i32` or `i64`, in whatever byte order it is stored.
+#[derive(Clone, Copy)]
+pub struct ArrayRef<'a, T: Element>(Repr<'a, T>);
+
+#[derive(Clone, Copy)]
+enum Repr<'a, T: Element> {
+    Native(&'a [T]),
+    Big(&'a [T::Big]),
+    Little(&'a [T::Little]),
+    Varints { bytes: &'a [u8], len: u32 },
+}
+
+impl<'a, T: Element> ArrayRef<'a, T> {
+    /// `bytes` are the `len` elements, as the first pass has checked.
+    #[inline]
+    pub(crate) fn stored(bytes: &'a [u8], len: usize, encoding: Encoding) -> Self {
+        Self(match encoding {
+            Encoding::Big | Encoding::Wide => Repr::Big(<[T::Big]>::ref_from_bytes(bytes).unwrap_or_default()),
+            Encoding::Little => Repr::Little(<[T::Little]>::ref_from_bytes(bytes).unwrap_or_default()),
+            Encoding::Varint => Repr::Varints { bytes, len: len as u32 },
+        })
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn len(self) -> usize {
+        match self.0 {
+            Repr::Native(slice) => slice.len(),
+            Repr::Big(slice) => slice.len(),
+            Repr::Little(slice) => slice.len(),
+            Repr::Varints { len, .. } => len as usize,
+        }
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The element at `index`: in constant time, except in Bedrock network data.
+    #[inline]
+    pub fn get(self, index: usize) -> Option<T> {
+        match self.0 {
+            Repr::Native(slice) => slice.get(index).copied(),
+            Repr::Big(slice) => slice.get(index).map(|&stored| stored.into()),
+            Repr::Little(slice) => slice.get(index).map(|&stored| stored.into()),
+            Repr::Varints { .. } => self.iter().nth(index),
+        }
+    }
+
+    /// The elements in order.
+    #[inline]
+    pub fn iter(self) -> ArrayIter<'a, T> {
+        ArrayIter(self)
+    }
+
+    /// A copy in the machine's byte order.
+    #[inline]
+    pub fn to_vec(self) -> Vec<T> {
+        match self.0 {
+            Repr::Native(slice) => slice.to_vec(),
+            Repr::Big(slice) => slice.iter().map(|&stored| stored.into()).collect(),
+            Repr::Little(slice) => slice.iter().map(|&stored| stored.into()).collect(),
+            Repr::Varints { .. } => self.iter().collect(),
+        }
+    }
+
+    /// Appends the elements as `encoding` stores them.
+    #[inline]
+    pub(crate) fn put(self, out: &mut Vec<u8>, encoding: Encoding) {
+        match (self.0, encoding) {
+            (_, Encoding::Varint) => self.iter().for_each(|value| encoding.put_long(out, value.into())),
+            (Repr::Big(slice), Encoding::Big | Encoding::Wide) => out.extend_from_slice(slice.as_bytes()),
+            (Repr::Little(slice), Encoding::Little) => out.extend_from_slice(slice.as_bytes()),
+            (_, Encoding::Little) => self.put_as::<T::Little>(out),
+            _ => self.put_as::<T::Big>(out),
+        }
+    }
+
+    fn put_as<S: sealed::Stored<T>>(self, out: &mut Vec<u8>) {
+        let start = out.len();
+        out.resize(start + self.len() * size_of::<T>(), 0);
+        let target = <[S]>::mut_from_bytes(&mut out[start..]).unwrap_or_default();
+        match self.0 {
+            Repr::Native(slice) => target.iter_mut().zip(slice).for_each(|(to, &value)| *to = S::from(value)),
+            _ => target.iter_mut().zip(self).for_each(|(to, value)| *to = S::from(value)),
+        }
+    }
+}
+
+impl<'a, T: Element> From<&'a [T]> for ArrayRef<'a, T> {
+    #[inline]
+    fn from(slice: &'a [T]) -> Self {
+        Self(Repr::Native(slice))
+    }
+}
+
+impl<'a, T: Element> IntoIterator for ArrayRef<'a, T> {
+    type Item = T;
+    type IntoIter = ArrayIter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<T: Element> PartialEq for ArrayRef<'_, T> {
+    fn eq(&self, other: &Self) -> bool {
+        match (self.0, other.0) {
+            (Repr::Big(a), Repr::Big(b)) => a.as_bytes() == b.as_bytes(),
+            _ => self.len() == other.len() && self.iter().eq(other.iter()),
+        }
+    }
+}
+
+impl<T: Element> fmt::Debug for ArrayRef<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+/// The elements of an [`ArrayRef`].
+#[derive(Clone, Debug)]
+pub struct ArrayIter<'a, T: Element>(ArrayRef<'a, T>);
+
+impl<T: Element> Iterator for ArrayIter<'_, T> {
+    type Item = T;
+
+    #[inline]
+    fn next(&mut self) -> Option<T> {
+        match &mut self.0.0 {
+            Repr::Native(slice) => slice.split_off_first().copied(),
+            Repr::Big(slice) => slice.split_off_first().map(|&stored| stored.into()),
+            Repr::Little(slice) => slice.split_off_first().map(|&stored| stored.into()),
+            Repr::Varints { bytes, len } => {
+                let (value, end) = Encoding::Varint.long(bytes, 0).ok()?;
+                (*bytes, *len) = (&bytes[end..], *len - 1);
+                Some(T::truncate(value))
+            }
+        }
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len(), Some(self.0.len()))
+    }
+}
+
+impl<T: Element> ExactSizeIterator for ArrayIter<'_, T> {}

@@ -1,0 +1,35 @@
+//! `nbtkit check`
+
+use std::path::PathBuf;
+
+use nbtkit::Result;
+
+use crate::Outcome;
+use crate::console::{Console, until_pipe_closes};
+
+/// Read everything, and list what is damaged
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  nbtkit check world\n\nRepair what it finds with `restore --damaged` or `prune --damaged`."
+)]
+pub struct Args {
+    /// Files, regions or folders
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<Outcome> {
+        let mut is_damaged = false;
+        until_pipe_closes(console.walk(&self.inputs).check(|event| {
+            let Some(finding) = console.item(event) else { return Ok(()) };
+            is_damaged |= finding.is_damage();
+            console.line(|line| {
+                line.location(&finding.location)?;
+                if finding.is_damage() { line.warning("status", "damaged") } else { line.text("status", "note") }?;
+                line.text("cause", &finding.cause).map(drop)
+            })
+        }))?;
+        Ok(Outcome::done_if(!is_damaged))
+    }
+}

@@ -1,0 +1,150 @@
+//! `nbtkit convert`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use nbtkit::region::is_region_name;
+use nbtkit::{
+    Compression, DocumentRef, Format, Layout, NbtFormat, NbtReadOptions, NbtRef, Node, Reader, Result, TagKind,
+    WorldLock,
+};
+
+use crate::Outcome;
+use crate::console::Console;
+use crate::flags::{SHARED_FORMATS, usage_error};
+
+/// Write a file or a chunk in another format
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  nbtkit convert level.dat level.snbt
+  nbtkit convert level.snbt level.dat --force
+  nbtkit convert house.nbt house.json --to typed-json
+
+Without --to, an existing OUT keeps its format, compression, header version and root name. A new OUT
+goes by its extension (.snbt, .json, .mcstructure), else by IN's binary format, else it is java.")]
+pub struct Args {
+    /// A file, or a region with --chunk
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// A file, or - for standard output
+    #[arg(value_name = "OUT")]
+    output: PathBuf,
+    /// The format to write; `json` cannot be read back, and `typed-json` can
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = output_format())]
+    to: Option<Format>,
+    /// The compression to write
+    #[arg(long, value_parser = compression())]
+    compression: Option<Compression>,
+    /// Write text on one line
+    #[arg(long)]
+    compact: bool,
+    /// Replace an existing OUT
+    #[arg(long)]
+    force: bool,
+}
+
+fn output_format() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(SHARED_FORMATS.into_iter().chain(["json"])).try_map(|name| name.parse::<Format>())
+}
+
+fn compression() -> impl TypedValueParser<Value = Compression> {
+    PossibleValuesParser::new(["none", "gzip", "zlib"]).map(|name| match name.as_str() {
+        "gzip" => Compression::Gzip,
+        "zlib" => Compression::Zlib,
+        _ => Compression::None,
+    })
+}
+
+impl Args {
+    pub fn run(self, mut console: &Console) -> Result<Outcome> {
+        let (output, is_stdout) = (self.output.display(), self.output == Path::new("-"));
+        let exists = !is_stdout && self.output.exists();
+        if is_region_name(&self.output) {
+            return Err(usage_error(format_args!(
+                "{output}: convert does not write regions; `set` and `merge` with --chunk change a chunk"
+            )));
+        }
+        if exists && !self.force {
+            return Err(usage_error(format_args!("{output}: the file exists; add --force to replace it")));
+        }
+        let _lock = (!is_stdout).then(|| WorldLock::acquire(&self.output, self.force)).transpose()?;
+        let (mut reader, mut old_reader) =
+            (Reader::default(), Reader::new(NbtReadOptions { lenient: true, ..console.flags.read_options() }));
+        let document = console.walk([&self.input]).read_single(&mut reader)?;
+        let old = (exists && self.to.is_none() && self.output.is_file()).then(|| old_reader.read_file(&self.output));
+        if let Some(Err(error)) = &old
+            && error.kind() == nbtkit::ErrorKind::LimitExceeded
+        {
+            return Err(usage_error(format_args!("{error}; or name its format with --to")));
+        }
+        let is_unreadable = matches!(old, Some(Err(_)));
+        let old = old.and_then(Result::ok);
+        let layout = self.layout(document.layout(), old.map(DocumentRef::layout));
+        if is_unreadable && layout.format != Format::Json {
+            console
+                .note(format_args!("{output}: its old format cannot be told, so it is written as {}", layout.format));
+        }
+        let is_text = !matches!(layout.format, Format::Binary(_)) && layout.compression == Compression::None;
+        if is_stdout && console.look.is_terminal && !is_text {
+            return Err(usage_error("this would print binary data on a terminal; add --to snbt, or name a file"));
+        }
+
+        let trailing = document.trailing_in(&layout);
+        if !document.trailing().is_empty() {
+            let fate = if trailing.is_empty() { "left out" } else { "kept" };
+            console.note(format_args!(
+                "{}: warning: {} bytes follow the root, and are {fate}",
+                self.input.display(),
+                document.trailing().len()
+            ));
+        }
+        if matches!(layout.format, Format::Binary(format) if format.is_bedrock())
+            && document.roots().any(|(_, root)| has_long_array(root))
+        {
+            console.note(format_args!(
+                "{output}: warning: this has a LongArray, which Bedrock's tools read but its game does not"
+            ));
+        }
+        let old_names: Vec<_> = old
+            .iter()
+            .filter(|old| matches!(old.layout().format, Format::Binary(_)))
+            .flat_map(|old| old.roots())
+            .collect();
+        let roots = document
+            .roots()
+            .enumerate()
+            .map(|(number, (name, root))| (old_names.get(number).map_or(name, |old| old.0), root));
+        let write = |out: &mut dyn Write| layout.write(out, roots, trailing);
+        // An error in the input must not be reported under the output's name.
+        document
+            .validate()
+            .map_err(|error| nbtkit::Error::new(error.kind(), format_args!("{}: {error}", self.input.display())))?;
+        if is_stdout { write(&mut console) } else { nbtkit::replace_file_with(&self.output, write) }?;
+        Ok(Outcome::Done)
+    }
+
+    fn layout(&self, input: Layout, old: Option<Layout>) -> Layout {
+        let extension = self.output.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        let by_name = match extension.as_str() {
+            "snbt" => Format::Snbt,
+            "json" => Format::Json,
+            "mcstructure" => Format::Binary(NbtFormat::Bedrock),
+            _ => Format::Binary(input.binary_format().unwrap_or_default()),
+        };
+        let mut layout = match old {
+            Some(old) if old.format != Format::TypedJson || input.binary_format().is_none() => old,
+            old => input.converted(self.to.or(old.map(|old| old.format)).unwrap_or(by_name)),
+        };
+        layout.compression = self.compression.or(old.map(|old| old.compression)).unwrap_or(layout.compression);
+        layout.pretty = !self.compact;
+        layout
+    }
+}
+
+fn has_long_array(tag: NbtRef<'_>) -> bool {
+    tag.kind() == TagKind::LongArray
+        || tag.entries().any(|(_, value)| has_long_array(value))
+        || tag.elements().take_while(|element| !element.kind().is_number()).any(has_long_array)
+}

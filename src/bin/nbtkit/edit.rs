@@ -1,0 +1,160 @@
+//! `nbtkit set`, `merge`, `insert` and `remove`, which differ only in the edit that they build.
+
+use std::path::PathBuf;
+
+use nbtkit::{Edit, Error, Literal, Missing, NbtPath, Result};
+
+use crate::Outcome;
+use crate::console::Console;
+use crate::flags::{Where, parse};
+use crate::line::Pieces;
+use crate::saving::{SaveFlags, count};
+
+/// Replace the values at a path
+#[derive(clap::Args)]
+#[command(after_help = r#"Examples:
+  nbtkit set Data.Player.Health 20 world/level.dat --write
+  nbtkit set 'sections[].biomes.palette[]' --where '.="minecraft:desert"' --text minecraft:plains world
+
+A number without a suffix takes the type of the value that it replaces. In a single document a
+missing last key is added; across a region or a folder, only with --create."#)]
+pub struct Set {
+    /// Where to set it, as for `get`
+    path: String,
+    #[command(flatten)]
+    value: ValueArgs,
+    #[command(flatten)]
+    target: Target,
+}
+
+/// Merge a compound into the compounds at a path, as /data merge does
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  nbtkit merge Data.Player '{Health:20,abilities:{mayfly:1}}' world/level.dat --write"
+)]
+pub struct Merge {
+    /// What to merge into, as for `get`; . is the root
+    path: String,
+    /// SNBT
+    compound: String,
+    /// Add missing keys, with the compounds that lead to them
+    #[arg(long)]
+    create: bool,
+    #[command(flatten)]
+    target: Target,
+}
+
+/// Add an element to the lists or arrays at a path
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  nbtkit insert Data.Player.Tags --text admin --create world/level.dat --write")]
+pub struct Insert {
+    /// The list or the array, as for `get`
+    path: String,
+    #[command(flatten)]
+    value: ValueArgs,
+    /// The index that the element gets; negative ones count from the end [default: append]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    at: Option<i64>,
+    #[command(flatten)]
+    target: Target,
+}
+
+/// Remove the values at a path
+#[derive(clap::Args)]
+#[command(after_help = r#"Examples:
+  nbtkit remove '..oldmod:data' world --write
+  nbtkit remove 'Entities[{id:"minecraft:item"}]' world --write --backup before"#)]
+pub struct Remove {
+    /// What to remove, as for `get`
+    path: String,
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(clap::Args)]
+struct ValueArgs {
+    /// SNBT, such as 20, 1b, '"a string"' or '[0,64,0]'
+    #[arg(allow_hyphen_values = true)]
+    value: String,
+    /// Take VALUE as a plain string
+    #[arg(long)]
+    text: bool,
+    /// Add missing keys, with the compounds that lead to them
+    #[arg(long)]
+    create: bool,
+}
+
+#[derive(clap::Args)]
+struct Target {
+    /// Files, regions or folders
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    filter: Where,
+    #[command(flatten)]
+    save: SaveFlags,
+}
+
+impl ValueArgs {
+    fn literal(&self) -> Result<Literal> {
+        if self.text {
+            return Ok(self.value.as_str().into());
+        }
+        parse("value", &self.value)
+            .map_err(|error| Error::new(error.kind(), format_args!("{error}; for a plain string, add --text")))
+    }
+}
+
+impl Set {
+    pub fn run(self, console: &Console) -> Result<Outcome> {
+        let value = self.value.literal()?;
+        self.target.run(console, &self.path, self.value.create, |path| Edit::set(path, value))
+    }
+}
+
+impl Merge {
+    pub fn run(self, console: &Console) -> Result<Outcome> {
+        let compound: Literal = parse("compound", &self.compound)?;
+        self.target.run(console, &self.path, self.create, |path| Edit::merge(path, compound))
+    }
+}
+
+impl Insert {
+    pub fn run(self, console: &Console) -> Result<Outcome> {
+        let value = self.value.literal()?;
+        self.target.run(console, &self.path, self.value.create, |path| Edit::insert(path, self.at.unwrap_or(-1), value))
+    }
+}
+
+impl Remove {
+    pub fn run(self, console: &Console) -> Result<Outcome> {
+        self.target.run(console, &self.path, false, Edit::remove)
+    }
+}
+
+impl Target {
+    fn run(&self, console: &Console, path: &str, create: bool, edit: impl FnOnce(NbtPath) -> Edit) -> Result<Outcome> {
+        let edit =
+            edit(self.filter.narrow(path)?).on_missing(if create { Missing::Create } else { Missing::default() });
+        let look = console.look;
+        let summary = console.walk(&self.inputs).edit(
+            &edit,
+            &self.save.options(),
+            |visit, change, out| {
+                Pieces::send(out, |text| {
+                    look.line(text, |line| {
+                        line.location(&visit.location())?
+                            .path(change.path)?
+                            .side("old", change.old)?
+                            .side("new", change.new)?;
+                        change.retyped().map_or(Ok(()), |(old, new)| {
+                            line.warning("note", &format!("type changes from {old} to {new}")).map(drop)
+                        })
+                    })
+                })
+            },
+            |event| console.print(event),
+        )?;
+        self.save.summarise(console, summary, ["change", "changed"], &count(summary.documents, "document"))
+    }
+}

@@ -1,0 +1,96 @@
+//! `nbtkit info`
+
+use std::path::PathBuf;
+
+use nbtkit::world::{FileInfo, Info, RegionInfo, WorldInfo};
+use nbtkit::{NbtList, NbtTag, Result};
+
+use crate::Outcome;
+use crate::console::Console;
+use crate::line::Line;
+
+/// Describe files, regions and worlds
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  nbtkit info world")]
+pub struct Args {
+    /// Files, regions or folders
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<Outcome> {
+        let describe = |info: &Info| {
+            console.line(|line| if console.look.json { record(line, info) } else { sentence(line, info) })
+        };
+        let mut worlds = Vec::new();
+        console.walk(&self.inputs).info(|event| match console.item(event) {
+            // After the files, where a reader of a long listing sees them.
+            Some(world @ Info::World(_)) => {
+                worlds.push(world);
+                Ok(())
+            }
+            other => other.as_ref().map_or(Ok(()), describe),
+        })?;
+        worlds.iter().try_for_each(describe)?;
+        Ok(Outcome::Done)
+    }
+}
+
+fn sentence(line: &mut Line<'_>, info: &Info) -> Result<()> {
+    let count = crate::saving::count;
+    let (file, facts) = match info {
+        Info::File(FileInfo { file, layout, roots, root_name, size, decompressed_size, data_version, .. }) => {
+            let mut facts = vec![layout.format.to_string(), format!("compression {}", layout.compression)];
+            facts.extend(layout.header_version.map(|version| format!("header version {version}")));
+            facts.push(if *roots == 1 { format!("root name {root_name:?}") } else { count(*roots, "root") });
+            facts.push(count(*size, "byte"));
+            facts.extend((size != decompressed_size).then(|| format!("{decompressed_size} as plain NBT")));
+            facts.extend(data_version.map(|version| format!("DataVersion {version}")));
+            (&**file, facts)
+        }
+        Info::Region(RegionInfo { file, size, chunks, compressions, .. }) => {
+            let mut facts = vec!["region".into(), count(*chunks, "chunk")];
+            facts.extend(compressions.iter().map(|(compression, chunks)| format!("{chunks} {compression}")));
+            facts.push(format!("{size} bytes"));
+            (&**file, facts)
+        }
+        Info::World(WorldInfo { folder, name, version, dimensions, players, .. }) => {
+            let mut facts = vec![format!("world {:?}", name.as_deref().unwrap_or_default())];
+            facts.extend(version.iter().map(|version| format!("version {version}")));
+            facts.push(count(*players, "player"));
+            let names: Vec<_> = dimensions.iter().map(String::as_str).collect();
+            facts.extend((!names.is_empty()).then(|| format!("dimensions {}", names.join(" "))));
+            (&**folder, facts)
+        }
+    };
+    line.file(file)?.text("", &facts.join(", ")).map(drop)
+}
+
+fn record(line: &mut Line<'_>, info: &Info) -> Result<()> {
+    let optional = |line: &mut Line<'_>, name, tag: Option<NbtTag>| line.side(name, tag.as_ref()).map(drop);
+    match info {
+        Info::File(info) => {
+            line.file(&info.file)?
+                .text("format", &info.layout.format.to_string())?
+                .text("compression", &info.layout.compression.to_string())?;
+            line.plain("roots", info.roots)?.text("root_name", &info.root_name)?;
+            line.plain("size", info.size)?.plain("decompressed_size", info.decompressed_size)?;
+            optional(line, "header_version", info.layout.header_version.map(|version| i64::from(version).into()))?;
+            optional(line, "data_version", info.data_version.map(NbtTag::from))
+        }
+        Info::Region(info) => {
+            line.file(&info.file)?.text("format", "region")?.plain("chunks", info.chunks)?.plain("size", info.size)?;
+            let counts =
+                info.compressions.iter().map(|(compression, &chunks)| (compression.to_string(), chunks as i64));
+            optional(line, "compressions", Some(NbtTag::Compound(counts.collect())))
+        }
+        Info::World(info) => {
+            line.text("world", &info.folder.to_string_lossy())?;
+            optional(line, "name", info.name.as_deref().map(NbtTag::from))?;
+            optional(line, "version", info.version.as_deref().map(NbtTag::from))?;
+            optional(line, "dimensions", Some(info.dimensions.iter().cloned().collect::<NbtList>().into()))?;
+            line.plain("players", info.players).map(drop)
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! `nbtkit restore`
+
+use std::path::PathBuf;
+
+use nbtkit::Result;
+
+use crate::Outcome;
+use crate::console::Console;
+use crate::flags::usage_error;
+use crate::saving::{SaveFlags, count, print_chunk_change};
+
+/// Copy chunks back from another copy of the world
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  nbtkit restore backup world --damaged --write
+  nbtkit restore backup world --chunk -3,12 --dimension nether --write
+
+With --chunk, the chunk's terrain, entities and poi are restored together.")]
+pub struct Args {
+    /// The copy to take chunks from
+    #[arg(value_name = "BACKUP")]
+    copy: PathBuf,
+    /// The world to put them in
+    world: PathBuf,
+    /// Restore every chunk that `check` finds damaged
+    #[arg(long)]
+    damaged: bool,
+    /// The dimension of --chunk, such as nether, end or mod:caves [default: overworld]
+    #[arg(long, value_name = "NAME", conflicts_with = "damaged")]
+    dimension: Option<String>,
+    #[command(flatten)]
+    save: SaveFlags,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<Outcome> {
+        let (walk, save, consume) =
+            (console.walk([&self.world]), self.save.options(), |event| print_chunk_change(console, event));
+        let summary = match console.flags.chunk {
+            _ if self.damaged => walk.restore_damaged(&self.copy, &save, consume)?,
+            Some(chunk) => {
+                walk.restore_chunk(&self.copy, self.dimension.as_deref().unwrap_or("overworld"), chunk, &save, consume)?
+            }
+            None => return Err(usage_error("say what to restore: --chunk X,Z or --damaged")),
+        };
+        self.save.summarise(console, summary, ["restore", "restored"], &count(summary.documents, "chunk"))
+    }
+}

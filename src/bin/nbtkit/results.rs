@@ -1,0 +1,226 @@
+//! The results of `get` and `find`: as lines, or counted, summed or tallied.
+
+use std::collections::HashMap;
+use std::io::Write;
+
+use nbtkit::snbt::PrintOptions;
+use nbtkit::world::{Hits, Output, Query, Walk};
+use nbtkit::{Condition, Error, ErrorKind, Found, NbtRef, NbtTag, Result};
+
+use crate::Outcome;
+use crate::console::{Console, until_pipe_closes};
+use crate::flags::Where;
+use crate::line::{Look, Pieces};
+
+#[derive(clap::Args)]
+pub struct ResultFlags {
+    /// Print the values alone
+    #[arg(long)]
+    values: bool,
+    /// Print strings without quotes, and numbers without a suffix
+    #[arg(long)]
+    raw: bool,
+    /// Print the number of results
+    #[arg(long, group = "total")]
+    count: bool,
+    /// Print the sum of the results, which is exact for integers
+    #[arg(long, group = "total")]
+    sum: bool,
+    /// Print each distinct value with its count, commonest first
+    #[arg(long, group = "total")]
+    tally: bool,
+    #[command(flatten)]
+    pub filter: Where,
+    /// Add the position of the nearest block entity, entity or player
+    #[arg(long)]
+    pos: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Total {
+    count: u64,
+    integers: i128,
+    floats: Option<f64>,
+}
+
+impl Total {
+    fn add(&mut self, other: Self) {
+        self.count += other.count;
+        self.integers += other.integers;
+        self.floats = other.floats.map(|floats| self.floats.unwrap_or(0.0) + floats).or(self.floats);
+    }
+
+    fn of_number(found: &Found<'_, '_, NbtRef<'_>>) -> Result<Self> {
+        let value = found.value().value();
+        match (value.integer(), value.number()) {
+            (Some(integer), _) => Ok(Self { integers: integer.into(), ..Self::default() }),
+            (None, floats @ Some(_)) => Ok(Self { floats, ..Self::default() }),
+            _ => {
+                let why = format_args!(
+                    "cannot sum {}, which is of type {}; --count counts results",
+                    found.path(),
+                    found.value().kind()
+                );
+                Err(Error::new(ErrorKind::UnexpectedTagType, why))
+            }
+        }
+    }
+}
+
+/// What a worker sends.
+enum Piece {
+    Text(Vec<u8>),
+    Total(Total),
+    Tally(HashMap<Vec<u8>, u64>),
+    Miss(String),
+}
+
+impl From<Vec<u8>> for Piece {
+    fn from(text: Vec<u8>) -> Self {
+        Self::Text(text)
+    }
+}
+
+struct Formatter<'f> {
+    flags: &'f ResultFlags,
+    look: Look,
+    query: &'f Query,
+    conditions: &'f [Condition],
+    is_single_file: bool,
+}
+
+impl Formatter<'_> {
+    fn document(&self, hits: &Hits<'_, '_>, out: &mut Output<'_, '_, Piece>) -> Result<()> {
+        let visit = hits.visit();
+        let is_alone = self.is_single_file && visit.location().root.is_none() && !matches!(self.query, Query::Text(_));
+        let (mut total, mut tally) = (Total::default(), HashMap::<Vec<u8>, u64>::new());
+        let mut value = Vec::new();
+        let outcome = Pieces::send(out, |text| {
+            hits.try_for_each(|found| {
+                if !self.conditions.iter().all(|condition| condition.holds(found.value())) {
+                    return Ok(());
+                }
+                total.count += 1;
+                match self.flags {
+                    ResultFlags { count: true, .. } => {}
+                    ResultFlags { sum: true, .. } => total.add(Total::of_number(found)?),
+                    ResultFlags { tally: true, .. } => {
+                        value.clear();
+                        self.value(&mut value, found.value(), true)?;
+                        match tally.get_mut(&value) {
+                            Some(count) => *count += 1,
+                            None => _ = tally.insert(value.clone(), 1),
+                        }
+                    }
+                    _ => self.line(text, hits, found, self.flags.values || (is_alone && !self.look.json))?,
+                }
+                Ok(())
+            })
+        });
+        if !tally.is_empty() {
+            let size = tally.keys().map(|value| value.len() + 64).sum();
+            out.send_sized(Piece::Tally(tally), size)?;
+        }
+        match self.query {
+            _ if total.count > 0 => out.send(Piece::Total(total))?,
+            Query::Path(path) | Query::Peek(path) if is_alone => {
+                let path = if visit.chunk().is_some() { &path.for_chunks() } else { path };
+                out.send(Piece::Miss(format!(
+                    "{}: nothing matches {path}: {}",
+                    visit.location(),
+                    path.explain_miss(visit.root())
+                )))?;
+            }
+            _ => {}
+        }
+        outcome
+    }
+
+    fn value(&self, out: &mut dyn Write, tag: NbtRef<'_>, is_column: bool) -> Result<()> {
+        if self.flags.raw {
+            self.look.raw(out, tag, is_column)
+        } else {
+            self.look.tag(out, tag, PrintOptions::default())
+        }
+    }
+
+    fn line<'a>(
+        &self,
+        out: &mut dyn Write,
+        hits: &Hits<'_, 'a>,
+        found: &Found<'_, 'a, NbtRef<'a>>,
+        is_bare: bool,
+    ) -> Result<()> {
+        if is_bare && !self.flags.pos {
+            self.value(out, found.value(), false)?;
+            return Ok(out.write_all(b"\n")?);
+        }
+        self.look.line(out, |line| {
+            if !is_bare {
+                line.location(&hits.visit().location())?.path(&found.path())?;
+            }
+            self.value(line.field("value")?, found.value(), true)?;
+            if self.flags.pos || matches!(self.query, Query::Text(_)) {
+                line.position(hits.visit().position(found).as_ref())?;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl ResultFlags {
+    /// `conditions` are those that the query does not apply by itself.
+    pub fn print(
+        &self,
+        mut console: &Console,
+        walk: &Walk,
+        query: &Query,
+        conditions: &[Condition],
+    ) -> Result<Outcome> {
+        let formatter =
+            Formatter { flags: self, look: console.look, query, conditions, is_single_file: walk.is_single_file() };
+        let (mut total, mut tally) = (Total::default(), HashMap::<Vec<u8>, u64>::new());
+        let (mut has_printed, mut miss) = (false, None);
+        until_pipe_closes(walk.search(
+            query,
+            |hits, out| formatter.document(hits, out),
+            |event| {
+                match console.item(event) {
+                    Some(Piece::Text(text)) => {
+                        has_printed = true;
+                        console.write_all(&text)?;
+                    }
+                    Some(Piece::Total(part)) => total.add(part),
+                    Some(Piece::Tally(part)) => {
+                        part.into_iter().for_each(|(value, count)| *tally.entry(value).or_default() += count)
+                    }
+                    Some(Piece::Miss(why)) => miss = Some(why),
+                    None => {}
+                }
+                Ok(())
+            },
+        ))?;
+        let is_found = has_printed || total.count > 0;
+        match (miss, console.flags.chunk) {
+            (Some(why), _) => console.note(why),
+            (None, Some(chunk)) if !is_found && !console.has_failed() => {
+                console.note(format_args!("nothing matches in chunk {chunk}, or there is no such chunk"))
+            }
+            _ => {}
+        }
+        if self.count {
+            writeln!(console, "{}", total.count)?;
+        } else if let (true, Some(floats)) = (self.sum, total.floats) {
+            console.look.raw(&mut console, &NbtTag::Double(total.integers as f64 + floats), false)?;
+            writeln!(console)?;
+        } else if self.sum {
+            writeln!(console, "{}", total.integers)?;
+        }
+        let mut rows: Vec<_> = tally.into_iter().collect();
+        rows.sort_unstable_by(|(a, a_count), (b, b_count)| b_count.cmp(a_count).then(a.cmp(b)));
+        for (value, count) in rows {
+            console.line(|line| Ok(line.plain("count", count)?.field("value")?.write_all(&value)?))?;
+        }
+        Ok(Outcome::done_if(is_found))
+    }
+}

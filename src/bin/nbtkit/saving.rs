@@ -1,0 +1,71 @@
+//! The flags and the summary of the commands that change files.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use nbtkit::Result;
+use nbtkit::world::{ChunkChange, Destination, Event, SaveOptions, Summary};
+
+use crate::Outcome;
+use crate::console::Console;
+
+#[derive(clap::Args)]
+pub struct SaveFlags {
+    /// Save the changes; without this the command only previews them
+    #[arg(long)]
+    pub write: bool,
+    /// For one input file: write the result here, and leave the input as it is
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// First copy each file that will change into DIR
+    #[arg(long, value_name = "DIR")]
+    pub backup: Option<PathBuf>,
+    /// Go on where only a guess says not to: an old game's world that was played just now, or a
+    /// dimension that pruning would empty
+    #[arg(long)]
+    pub force: bool,
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+impl SaveFlags {
+    pub fn options(&self) -> SaveOptions {
+        let destination = match &self.output {
+            Some(file) => Destination::File(file.clone()),
+            None if self.write => Destination::InPlace,
+            None => Destination::Preview,
+        };
+        SaveOptions { destination, backup: self.backup.clone(), force: self.force }
+    }
+
+    /// Prints the last line. `what` changed, by the `verb` that is given as in "would change" and
+    /// as in "changed".
+    pub fn summarise(&self, mut console: &Console, summary: Summary, verb: [&str; 2], what: &str) -> Result<Outcome> {
+        let is_preview = self.options().destination == Destination::Preview;
+        let Summary { matches, documents, files, bytes, .. } = summary;
+        let in_files = count(files, "file");
+        match (matches, documents) {
+            _ if self.output.as_deref() == Some(Path::new("-")) => {}
+            _ if console.look.json => console.line(|line| {
+                line.plain("written", !is_preview)?.plain("matches", matches)?.plain("documents", documents)?;
+                line.plain("files", files)?.plain("bytes", bytes).map(drop)
+            })?,
+            (_, 0) if console.has_failed() => console.note("nothing was changed"),
+            (0, _) => console.note("nothing matches, so nothing changes"),
+            (_, 0) => writeln!(console, "nothing to change: every match is as it should be already")?,
+            _ if is_preview => writeln!(console, "would {} {what} in {in_files}; add --write to save", verb[0])?,
+            _ => writeln!(console, "{} {what} in {in_files}", verb[1])?,
+        }
+        Ok(Outcome::done_if(matches > 0))
+    }
+}
+
+/// The consumer of `prune` and `restore`.
+pub fn print_chunk_change(console: &Console, event: Event<ChunkChange>) -> Result<()> {
+    let Some(change) = console.item(event) else { return Ok(()) };
+    console.line(|line| {
+        line.location(&change.location)?.text("action", change.action)?.text("reason", &change.reason).map(drop)
+    })
+}

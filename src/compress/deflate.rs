@@ -1,0 +1,52 @@
+//! Compression.
+
+use super::{ChunkCompression, lz4};
+use crate::error::Result;
+
+/// The level of the game's own files.
+const LEVEL: u8 = 6;
+
+pub(crate) fn compress(codec: ChunkCompression, bytes: Vec<u8>) -> Result<Vec<u8>> {
+    match codec {
+        ChunkCompression::None => Ok(bytes),
+        ChunkCompression::Lz4 => Ok(lz4::compress(&bytes)),
+        _ => deflate(codec == ChunkCompression::Gzip, &bytes),
+    }
+}
+
+#[cfg(feature = "libdeflate")]
+fn deflate(is_gzip: bool, bytes: &[u8]) -> Result<Vec<u8>> {
+    use std::cell::RefCell;
+
+    use libdeflater::{CompressionLvl, Compressor};
+
+    thread_local! {
+        // Its tables take more than half a megabyte, too much to set up for each chunk.
+        static COMPRESSOR: RefCell<Compressor> =
+            RefCell::new(Compressor::new(CompressionLvl::new(LEVEL.into()).unwrap_or_default()));
+    }
+    COMPRESSOR.with_borrow_mut(|compressor| {
+        let mut out = vec![0; compressor.gzip_compress_bound(bytes.len())];
+        let len =
+            if is_gzip { compressor.gzip_compress(bytes, &mut out) } else { compressor.zlib_compress(bytes, &mut out) };
+        out.truncate(len.map_err(std::io::Error::other)?);
+        out.shrink_to_fit();
+        Ok(out)
+    })
+}
+
+#[cfg(not(feature = "libdeflate"))]
+fn deflate(is_gzip: bool, bytes: &[u8]) -> Result<Vec<u8>> {
+    use std::io::Read;
+
+    use flate2::bufread::{GzEncoder, ZlibEncoder};
+
+    let level = flate2::Compression::new(LEVEL.into());
+    let mut out = Vec::new();
+    if is_gzip {
+        GzEncoder::new(bytes, level).read_to_end(&mut out)
+    } else {
+        ZlibEncoder::new(bytes, level).read_to_end(&mut out)
+    }?;
+    Ok(out)
+}

@@ -1,0 +1,158 @@
+//! Decompression into one buffer that is kept from stream to stream.
+//!
+//! libdeflate is tried first where it is built in. It cannot say why a stream is bad or where it
+//! ends, so zlib-rs takes every stream that it does not finish.
+
+use flate2::{Decompress, FlushDecompress, Status};
+
+use super::{ChunkCompression, lz4};
+use crate::error::{Error, Result};
+use crate::limits::Limits;
+
+/// The first size of the buffer, which holds any ordinary chunk.
+const USUAL_SIZE: usize = 256 << 10;
+
+/// Deflate cannot expand by more than this.
+const MOST_EXPANSION: usize = 1032;
+
+#[derive(Default)]
+pub(crate) struct Inflater {
+    /// Initialised to its full length, so that no stream pays for zeroing it.
+    buffer: Vec<u8>,
+    len: usize,
+    zlib: Option<Decompress>,
+    #[cfg(feature = "libdeflate")]
+    libdeflate: Option<libdeflater::Decompressor>,
+}
+
+impl Inflater {
+    #[inline]
+    pub fn output(&self) -> &[u8] {
+        &self.buffer[..self.len]
+    }
+
+    /// Decompresses a chunk whose stream should end at `stated`, and may end a byte later if
+    /// `input` has one. Returns whether it did.
+    pub fn chunk(&mut self, codec: ChunkCompression, input: &[u8], stated: usize, limits: Limits) -> Result<bool> {
+        self.start(USUAL_SIZE, limits);
+        if self.whole_stream(codec, &input[..stated], limits) {
+            return Ok(false);
+        }
+        Ok(self.stream(codec, input, limits)? > stated)
+    }
+
+    /// Decompresses a file, and returns the bytes after its last stream.
+    pub fn file<'a>(&mut self, codec: ChunkCompression, input: &'a [u8], limits: Limits) -> Result<&'a [u8]> {
+        let is_gzip = codec == ChunkCompression::Gzip;
+        let stated = input.last_chunk().filter(|_| is_gzip).map(|&size| u32::from_le_bytes(size) as usize);
+        self.start(stated.filter(|&size| size / MOST_EXPANSION <= input.len()).unwrap_or(0), limits);
+        if is_gzip && self.whole_stream(codec, input, limits) {
+            return Ok(&[]);
+        }
+        Ok(&input[self.stream(codec, input, limits)?..])
+    }
+
+    /// Decompresses at most `len` bytes from the start of a gzip or zlib stream, unverified.
+    pub fn prefix(&mut self, codec: ChunkCompression, input: &[u8], len: usize) -> &[u8] {
+        self.start(len, Limits::WIDEST);
+        let mut gzip = None;
+        let stream = fresh_stream(codec, &mut self.zlib, &mut gzip);
+        let outcome = stream.decompress(input, &mut self.buffer[..len], FlushDecompress::None);
+        self.len = if outcome.is_ok() { stream.total_out() as usize } else { 0 };
+        self.output()
+    }
+
+    /// Whether `input` is a sound gzip or zlib stream of no bytes.
+    pub fn is_empty_stream(&mut self, codec: ChunkCompression, input: &[u8]) -> bool {
+        codec != ChunkCompression::None && self.file(codec, input, Limits { size: 0, ..Limits::default() }).is_ok()
+    }
+
+    fn start(&mut self, size: usize, limits: Limits) {
+        self.len = 0;
+        let size = size.min(limits.size);
+        if self.buffer.len() < size {
+            // Zeroed pages from the system cost nothing until they are used.
+            self.buffer = Vec::new();
+            self.buffer = vec![0; size];
+        }
+    }
+
+    #[cfg(feature = "libdeflate")]
+    fn whole_stream(&mut self, codec: ChunkCompression, input: &[u8], limits: Limits) -> bool {
+        let libdeflate = self.libdeflate.get_or_insert_default();
+        let room = self.buffer.len().min(limits.size);
+        let out = &mut self.buffer[..room];
+        let len = match codec {
+            ChunkCompression::Zlib => libdeflate.zlib_decompress(input, out).ok(),
+            ChunkCompression::Gzip => libdeflate.gzip_decompress(input, out).ok().filter(|&len| {
+                // libdeflate stops after one member. It was the only one if its trailer ends the input.
+                let trailer = (len as u64) << 32 | u64::from(libdeflater::crc32(&out[..len]));
+                memchr::memmem::find(input, &trailer.to_le_bytes()) == Some(input.len() - 8)
+            }),
+            _ => None,
+        };
+        self.len = len.unwrap_or(0);
+        len.is_some()
+    }
+
+    #[cfg(not(feature = "libdeflate"))]
+    fn whole_stream(&mut self, _: ChunkCompression, _: &[u8], _: Limits) -> bool {
+        false
+    }
+
+    /// Returns how much of the input was used.
+    fn stream(&mut self, codec: ChunkCompression, input: &[u8], limits: Limits) -> Result<usize> {
+        if codec == ChunkCompression::Lz4 {
+            return lz4::decompress(input, &mut self.buffer, &mut self.len, limits);
+        }
+        let mut used = self.member(codec, input, limits)?;
+        while codec == ChunkCompression::Gzip && matches!(input[used..], [0x1F] | [0x1F, 0x8B, ..]) {
+            used += self.member(codec, &input[used..], limits)?;
+        }
+        Ok(used)
+    }
+
+    fn member(&mut self, codec: ChunkCompression, input: &[u8], limits: Limits) -> Result<usize> {
+        let mut gzip = None;
+        let stream = fresh_stream(codec, &mut self.zlib, &mut gzip);
+        let start = self.len;
+        loop {
+            if self.len == self.buffer.len() {
+                // One byte past the limit shows whether the stream goes on.
+                let size = (2 * self.len).max(4096).min(limits.size + 1);
+                self.buffer.reserve_exact(size - self.len);
+                self.buffer.resize(size, 0);
+            }
+            let rest = &input[stream.total_in() as usize..];
+            let status = stream.decompress(rest, &mut self.buffer[self.len..], FlushDecompress::None);
+            self.len = start + stream.total_out() as usize;
+            limits.check_size(self.len)?;
+            match status {
+                Ok(Status::StreamEnd) => return Ok(stream.total_in() as usize),
+                Ok(_) if self.len == self.buffer.len() => {}
+                Ok(_) => return Err(Error::malformed(format_args!("the {codec} stream is cut short"))),
+                Err(error) => {
+                    let why = match error.message() {
+                        Some("incorrect data check") => "its checksum does not match",
+                        why => why.unwrap_or("it is not deflate data"),
+                    };
+                    return Err(Error::malformed(format_args!("bad {codec} stream: {why}")));
+                }
+            }
+        }
+    }
+}
+
+/// flate2 can reset a stream to zlib but not to gzip.
+fn fresh_stream<'a>(
+    codec: ChunkCompression,
+    zlib: &'a mut Option<Decompress>,
+    gzip: &'a mut Option<Decompress>,
+) -> &'a mut Decompress {
+    if codec == ChunkCompression::Gzip {
+        return gzip.insert(Decompress::new_gzip(15));
+    }
+    let stream = zlib.get_or_insert_with(|| Decompress::new(true));
+    stream.reset(true);
+    stream
+}

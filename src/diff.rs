@@ -1,0 +1,183 @@
+//! The structural differences between two tags.
+
+use crate::error::Result;
+use crate::kind::TagKind;
+use crate::node::{AsNode, Lookup, Node, same_leaf, unwrapped};
+use crate::step::Step;
+use crate::text::StrRef;
+
+/// How the second tag differs from the first at one path.
+#[derive(Clone, Copy, Debug)]
+pub enum Difference<A, B> {
+    /// Only the second has this entry or element.
+    Added(B),
+    /// Only the first has this entry or element.
+    Removed(A),
+    /// The value or the type differs.
+    Changed(A, B),
+    /// The compounds have their shared keys in different orders.
+    Reordered,
+}
+
+/// Calls `report` with the path of each difference between `a` and `b`, until it fails.
+///
+/// Key order counts only with `order`. What SNBT cannot carry never counts: an empty list's element
+/// type, and a NaN's payload. Where lists differ in length, equal elements at both ends are set
+/// aside first, so that one insertion is one difference. A string that does not decode differs from
+/// everything.
+///
+/// ```
+/// use nbtkit::{diff, nbt};
+///
+/// let (old, new) = (nbt!({ "a": 1, "list": [1, 3] }), nbt!({ "list": [1, 2, 3], "a": 2 }));
+/// let mut paths = Vec::new();
+/// diff(&old, &new, false, |path, _| Ok(paths.push(path.to_owned())))?;
+/// assert_eq!(paths, ["a", "list[1]"]);
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
+pub fn diff<'a, 'b, A: AsNode<'a>, B: AsNode<'b>>(
+    a: A,
+    b: B,
+    order: bool,
+    mut report: impl FnMut(&str, Difference<A::Node, B::Node>) -> Result<()>,
+) -> Result<()> {
+    let equality = if order { Equality::InOrder } else { Equality::AnyOrder };
+    Differ { equality, report: &mut report }.tags(a.as_node(), b.as_node(), None)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Equality {
+    AnyOrder,
+    InOrder,
+    /// The same bytes when written.
+    Exact,
+}
+
+pub(crate) fn equal<'a, 'b>(a: impl Node<'a>, b: impl Node<'b>, equality: Equality) -> bool {
+    match a.kind() {
+        kind if kind != b.kind() => false,
+        TagKind::List => {
+            (equality != Equality::Exact || a.element_kind() == b.element_kind())
+                && a.elements().len() == b.elements().len()
+                && a.elements().zip(b.elements()).all(|(a, b)| equal(a, b, equality))
+        }
+        TagKind::Compound if same_keys_in_order(a, b) => {
+            a.entries().zip(b.entries()).all(|((_, a), (_, b))| equal(a, b, equality))
+        }
+        TagKind::Compound => {
+            let len = a.entries().count();
+            equality == Equality::AnyOrder && len == b.entries().count() && {
+                let in_b = Lookup::new(b, len);
+                a.entries().all(|(key, a)| in_b.find(&key.to_str_lossy()).is_some_and(|(_, b)| equal(a, b, equality)))
+            }
+        }
+        _ => {
+            let is_nan = |number: Option<f64>| number.is_some_and(f64::is_nan);
+            same_leaf(a, b) || (equality != Equality::Exact && is_nan(a.value().number()) && is_nan(b.value().number()))
+        }
+    }
+}
+
+fn same_keys_in_order<'a, 'b>(a: impl Node<'a>, b: impl Node<'b>) -> bool {
+    let mut others = b.entries();
+    a.entries().all(|(key, _)| others.next().is_some_and(|(other, _)| key.same_as(other).unwrap_or(false)))
+        && others.next().is_none()
+}
+
+/// The steps to the tags being compared, innermost first.
+struct Trail<'t>(Step<'t>, Option<&'t Trail<'t>>);
+
+type Report<'r, A, B> = &'r mut dyn FnMut(&str, Difference<A, B>) -> Result<()>;
+
+struct Differ<'r, A, B> {
+    equality: Equality,
+    report: Report<'r, A, B>,
+}
+
+impl<'a, 'b, A: Node<'a>, B: Node<'b>> Differ<'_, A, B> {
+    fn report(&mut self, trail: Option<&Trail<'_>>, difference: Difference<A, B>) -> Result<()> {
+        let steps: Vec<_> = std::iter::successors(trail, |trail| trail.1).collect();
+        let mut path = String::new();
+        steps.iter().rev().for_each(|trail| trail.0.push_to(&mut path));
+        (self.report)(if path.is_empty() { "." } else { &path }, difference)
+    }
+
+    fn tags(&mut self, a: A, b: B, trail: Option<&Trail<'_>>) -> Result<()> {
+        match a.kind() {
+            kind if kind != b.kind() => self.report(trail, Difference::Changed(a, b)),
+            TagKind::Compound => self.compounds(a, b, trail),
+            TagKind::List => self.sequences(a, b, trail),
+            _ if equal(a, b, self.equality) => Ok(()),
+            kind if kind.array_element().is_some() => self.sequences(a, b, trail),
+            _ => self.report(trail, Difference::Changed(a, b)),
+        }
+    }
+
+    fn compounds(&mut self, a: A, b: B, trail: Option<&Trail<'_>>) -> Result<()> {
+        if !same_keys_in_order(a, b) {
+            return self.compounds_by_key(a, b, trail);
+        }
+        for ((key, a), (_, b)) in a.entries().zip(b.entries()) {
+            self.tags(a, b, Some(&Trail(Step::Key(key), trail)))?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn compounds_by_key(&mut self, a: A, b: B, trail: Option<&Trail<'_>>) -> Result<()> {
+        let lookups = a.entries().count() + b.entries().count();
+        let (in_a, in_b) = (Lookup::new(a, lookups), Lookup::new(b, lookups));
+        let (mut last_position, mut is_reordered) = (0, false);
+        for (key, old) in live_entries(a, &in_a) {
+            let text = key.decode_key().map_err(|error| a.locate(error))?;
+            let trail = Trail(Step::Key(key), trail);
+            match in_b.find(&text) {
+                Some((position, new)) => {
+                    is_reordered |= position < std::mem::replace(&mut last_position, position);
+                    self.tags(old, new, Some(&trail))?;
+                }
+                None => self.report(Some(&trail), Difference::Removed(old))?,
+            }
+        }
+        for (key, new) in live_entries(b, &in_b) {
+            if in_a.find(&key.decode_key().map_err(|error| b.locate(error))?).is_none() {
+                self.report(Some(&Trail(Step::Key(key), trail)), Difference::Added(new))?;
+            }
+        }
+        if is_reordered && self.equality != Equality::AnyOrder {
+            self.report(trail, Difference::Reordered)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn sequences(&mut self, a: A, b: B, trail: Option<&Trail<'_>>) -> Result<()> {
+        let (a_len, b_len) = (a.elements().len(), b.elements().len());
+        let shorter = a_len.min(b_len);
+        let mut paired = shorter;
+        if a_len != b_len {
+            let same = |(a, b): (A, B)| equal(unwrapped(a), unwrapped(b), self.equality);
+            let start = a.elements().zip(b.elements()).take_while(|&pair| same(pair)).count();
+            let ends = a.elements().skip(a_len - shorter + start).zip(b.elements().skip(b_len - shorter + start));
+            paired -= ends.fold(0, |run, pair| if same(pair) { run + 1 } else { 0 });
+        }
+        let (mut olds, mut news) = (a.elements().map(unwrapped), b.elements().map(unwrapped));
+        for index in 0..paired + a_len.abs_diff(b_len) {
+            let trail = Trail(Step::Index(index), trail);
+            let old = olds.next().filter(|_| index < paired || a_len > b_len);
+            match (old, news.next().filter(|_| index < paired || b_len > a_len)) {
+                (Some(old), Some(new)) => self.tags(old, new, Some(&trail))?,
+                (Some(old), None) => self.report(Some(&trail), Difference::Removed(old))?,
+                (None, Some(new)) => self.report(Some(&trail), Difference::Added(new))?,
+                (None, None) => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The entries that a lookup would give, which leaves out all but the last of a repeated key.
+fn live_entries<'a, N: Node<'a>>(compound: N, lookup: &Lookup<'a, N>) -> impl Iterator<Item = (StrRef<'a>, N)> {
+    let is_last = |position, key: StrRef<'_>| lookup.find(&key.to_str_lossy()).is_none_or(|(last, _)| last == position);
+    compound.entries().enumerate().filter(move |&(position, (key, _))| is_last(position, key)).map(|(_, entry)| entry)
+}

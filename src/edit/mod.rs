@@ -1,0 +1,175 @@
+//! Set, merge, insert and remove by path.
+//!
+//! An edit has one meaning because only the planner gives it one. The plan is a [`Patch`], which is
+//! then applied to an owned tree, spliced into a view's bytes, or described.
+
+mod apply;
+mod change;
+mod planner;
+mod splice;
+
+pub use change::Change;
+pub(crate) use splice::splice;
+
+use crate::error::{Error, Result};
+use crate::kind::TagKind;
+use crate::node::AsNode;
+use crate::path::NbtPath;
+use crate::snbt::Literal;
+use crate::tag::{Key, NbtCompound, NbtTag};
+
+/// A change to every result of a path.
+///
+/// Results are found before anything changes. Where one lies inside another, a set or a removal of
+/// the outer one wins, and merges and insertions reach both. An edit that fails changes nothing.
+///
+/// ```
+/// use nbtkit::{Edit, Literal, nbt};
+///
+/// let mut player = nbt!({ "Health": 3.5f32, "Tags": ["a"] });
+/// Edit::set("Health".parse()?, "20".parse::<Literal>()?).apply(&mut player)?;
+/// Edit::append("Tags".parse()?, "b").apply(&mut player)?;
+/// assert_eq!(player, nbt!({ "Health": 20f32, "Tags": ["a", "b"] }));
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Edit {
+    path: NbtPath,
+    action: Action,
+    missing: Missing,
+}
+
+#[derive(Clone)]
+enum Action {
+    Set(Literal),
+    Merge(Literal),
+    Insert(Literal, i64),
+    Remove,
+}
+
+/// What an [`Edit`] does where its path names a key that is not there.
+///
+/// It never makes list elements, the key of a `..key`, or anything for a narrowed path.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Missing {
+    /// Nothing.
+    Skip,
+    /// A set adds the path's last key.
+    #[default]
+    AddLastKey,
+    /// A set, a merge or an insertion adds the key, with the compounds that lead to it.
+    Create,
+}
+
+impl Edit {
+    fn new(path: NbtPath, action: Action) -> Self {
+        Self { path, action, missing: Missing::default() }
+    }
+
+    /// Replaces each result. An element must fit its list, unless the list is mixed already or all
+    /// of its elements are replaced.
+    pub fn set(path: NbtPath, value: impl Into<Literal>) -> Self {
+        Self::new(path, Action::Set(value.into()))
+    }
+
+    /// Merges a compound deeply into each result, as `/data merge` does.
+    pub fn merge(path: NbtPath, compound: impl Into<Literal>) -> Self {
+        Self::new(path, Action::Merge(compound.into()))
+    }
+
+    /// Inserts into each list or array, so that the value gets `index`. A negative index counts
+    /// from the end, and -1 appends.
+    pub fn insert(path: NbtPath, index: i64, value: impl Into<Literal>) -> Self {
+        Self::new(path, Action::Insert(value.into(), index))
+    }
+
+    /// Appends to each list or array.
+    pub fn append(path: NbtPath, value: impl Into<Literal>) -> Self {
+        Self::insert(path, -1, value)
+    }
+
+    /// Removes each result. An emptied list keeps its element type.
+    pub fn remove(path: NbtPath) -> Self {
+        Self::new(path, Action::Remove)
+    }
+
+    /// Sets what happens where a key is missing.
+    pub fn on_missing(self, missing: Missing) -> Self {
+        Self { missing, ..self }
+    }
+
+    /// The edit for one document among many, where adding a last key would plant it everywhere.
+    pub(crate) fn among_many(&self) -> Self {
+        self.clone().on_missing(if self.missing == Missing::Create { Missing::Create } else { Missing::Skip })
+    }
+
+    pub(crate) fn for_chunks(&self) -> Self {
+        Self { path: self.path.for_chunks(), ..self.clone() }
+    }
+
+    /// Edits an owned tree, and returns the number of results, changed or not.
+    pub fn apply(&self, root: &mut NbtTag) -> Result<usize> {
+        let plan = self.plan((&*root).as_node())?;
+        if let Some(patch) = plan.patch {
+            apply::apply(patch, root);
+        }
+        Ok(plan.matches)
+    }
+
+    /// As [`apply`](Self::apply), for a root compound such as a [`NamedTag`](crate::NamedTag)'s.
+    pub fn apply_to_compound(&self, root: &mut NbtCompound) -> Result<usize> {
+        let mut tag = NbtTag::Compound(std::mem::take(root));
+        let matches = self.apply(&mut tag);
+        *root = tag.try_into()?;
+        matches
+    }
+
+    /// Calls `visit` with each change that the edit would make, and returns the number of results.
+    pub fn preview<'a, T: AsNode<'a>>(
+        &self,
+        root: T,
+        mut visit: impl FnMut(&Change<'_, T::Node>) -> Result<()>,
+    ) -> Result<usize> {
+        let plan = self.plan(root.as_node())?;
+        plan.describe(root.as_node(), &mut visit)?;
+        Ok(plan.matches)
+    }
+}
+
+pub(crate) struct Plan {
+    pub matches: usize,
+    /// `None` when nothing would change.
+    pub patch: Option<Patch>,
+}
+
+/// What happens to one stored tag. Every check is done by the time that a patch exists.
+pub(crate) enum Patch {
+    Replace(NbtTag),
+    Remove,
+    Within(Within),
+}
+
+/// What happens inside a compound, a list or an array.
+#[derive(Default)]
+pub(crate) struct Within {
+    /// By position, ascending.
+    children: Vec<(usize, Patch)>,
+    /// New entries, which go last.
+    added: Vec<(Key, NbtTag)>,
+    /// A new element, with the position of the one that it goes before.
+    inserted: Option<(usize, Box<NbtTag>)>,
+    /// A list's new element type.
+    retyped: Option<TagKind>,
+}
+
+impl Within {
+    fn into_patch(self) -> Option<Patch> {
+        let is_empty = self.children.is_empty() && self.added.is_empty() && self.inserted.is_none();
+        (!is_empty).then_some(Patch::Within(self))
+    }
+}
+
+#[cold]
+fn not_a_compound(found: TagKind) -> Error {
+    Error::wrong_type("a Compound to merge", found)
+}

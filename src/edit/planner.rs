@@ -1,0 +1,281 @@
+//! Works out an edit's patch. All of its rules and all of its errors are here.
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{Action, Edit, Missing, Patch, Plan, Within, apply, not_a_compound};
+use crate::diff::{Equality, equal};
+use crate::error::{Error, Result};
+use crate::kind::TagKind;
+use crate::limits::{Budget, Limits};
+use crate::node::{AsNode, Lookup, Node, Value, wrapped};
+use crate::path::{Child, States};
+use crate::snbt::{Literal, Shape};
+use crate::tag::{CompoundBuilder, Key, NbtList, NbtTag};
+
+/// A patch, and its share of a growing vector.
+const PATCH_COST: usize = 2 * size_of::<(usize, Patch)>();
+
+impl Edit {
+    pub(crate) fn plan<'a>(&self, root: impl Node<'a>) -> Result<Plan> {
+        self.plan_within(root, &mut Limits::default().budget(0))
+    }
+
+    pub(crate) fn plan_within<'a>(&self, root: impl Node<'a>, budget: &mut Budget) -> Result<Plan> {
+        if let Action::Merge(literal @ Literal(Shape::Exact(_) | Shape::Unsuffixed(_) | Shape::List(_))) = &self.action
+        {
+            return Err(not_a_compound(literal.resolve::<crate::tag::TagRef<'_>>(None, None)?.kind()));
+        }
+        let mut planner = Planner { edit: self, matches: 0, budget };
+        let patch = planner.tag(root, States::START)?;
+        match &patch {
+            Some(Patch::Remove) => Err(Error::invalid("the root cannot be removed")),
+            Some(Patch::Replace(new)) if root.kind() == TagKind::Compound && new.kind() != TagKind::Compound => {
+                Err(Error::wrong_type("a Compound as the root", new.kind()))
+            }
+            _ => Ok(Plan { matches: planner.matches, patch }),
+        }
+    }
+}
+
+struct Planner<'e> {
+    edit: &'e Edit,
+    matches: usize,
+    budget: &'e mut Budget,
+}
+
+impl Planner<'_> {
+    fn tag<'a, N: Node<'a>>(&mut self, tag: N, states: States) -> Result<Option<Patch>> {
+        let Edit { path, action, .. } = self.edit;
+        let states = path.arrive(tag, states);
+        let is_result = path.selects(tag, states);
+        self.matches += usize::from(is_result);
+        match action {
+            Action::Set(value) if is_result => return self.replacement(tag, value),
+            Action::Remove if is_result => return Ok(Some(Patch::Remove)),
+            _ => {}
+        }
+        let mut within = Within::default();
+        path.children(tag, states, |child, states| {
+            match self.tag(child.value, states).map_err(|error| error.within(child.step))? {
+                Some(patch) => self.record(&mut within, &child, patch),
+                None => Ok(()),
+            }
+        })?;
+        self.finish(tag, states, is_result, &mut within)?;
+        Ok(within.into_patch())
+    }
+
+    #[inline(never)]
+    fn record<N>(&mut self, within: &mut Within, child: &Child<'_, N>, patch: Patch) -> Result<()> {
+        self.budget.spend(if within.children.is_empty() { 2 * PATCH_COST } else { PATCH_COST })?;
+        let patch = match patch {
+            Patch::Within(_) if child.is_wrapped => {
+                Patch::Within(Within { children: vec![(0, patch)], ..Within::default() })
+            }
+            other => other,
+        };
+        within.children.push((child.position, patch));
+        Ok(())
+    }
+
+    /// Adds what the edit does to the container itself, after what it does to the children.
+    #[inline(never)]
+    fn finish<'a, N: Node<'a>>(&mut self, tag: N, states: States, is_result: bool, within: &mut Within) -> Result<()> {
+        if tag.kind() == TagKind::Compound {
+            self.add_missing(tag, states, within)?;
+            remove_repeats(tag, within);
+        }
+        match &self.edit.action {
+            Action::Merge(Literal(Shape::Compound(entries))) if is_result => self.merge(tag, entries, within)?,
+            Action::Insert(value, index) if is_result => self.insert(tag, value, *index, within)?,
+            _ => {}
+        }
+        match tag.element_kind() {
+            Some(kind) if tag.kind() == TagKind::List => fit_list(tag, kind, within),
+            Some(kind) => fit_array(tag, kind, within),
+            None => Ok(()),
+        }
+    }
+
+    fn charge(&mut self, tag: NbtTag) -> Result<NbtTag> {
+        self.budget.spend(heap_size(&tag))?;
+        Ok(tag)
+    }
+
+    #[inline(never)]
+    fn replacement<'a>(&mut self, old: impl Node<'a>, value: &Literal) -> Result<Option<Patch>> {
+        let new = value.replacing(Some(old))?;
+        if equal(old, new.as_node(), Equality::Exact) { Ok(None) } else { Ok(Some(Patch::Replace(self.charge(new)?))) }
+    }
+
+    fn add_missing<'a, N: Node<'a>>(&mut self, compound: N, states: States, within: &mut Within) -> Result<()> {
+        let Edit { path, action, missing } = self.edit;
+        let (value, most_keys) = match (action, missing) {
+            (Action::Set(value), Missing::AddLastKey) => (value, 1),
+            (Action::Set(value) | Action::Merge(value) | Action::Insert(value, _), Missing::Create) => {
+                (value, usize::MAX)
+            }
+            _ => return Ok(()),
+        };
+        for keys in path.missing_keys(compound, states).filter(|keys| keys.len() <= most_keys) {
+            if within.added.iter().any(|(key, _)| key.as_str() == keys[0]) {
+                continue;
+            }
+            let mut new = value.replacing::<N>(None).map_err(|error| error.within_key(keys[0]))?;
+            if let Action::Insert(_, index) = action {
+                insertion_point(*index, 0)?;
+                new = NbtList::from_uniform(TagKind::End, vec![new]).into();
+            }
+            let new =
+                keys[1..].iter().rev().fold(new, |inner, key| NbtTag::Compound([(key, inner)].into_iter().collect()));
+            within.added.push((Key::new(keys[0]), self.charge(new)?));
+            self.matches += 1;
+        }
+        Ok(())
+    }
+
+    /// Merges on top of what `within` already does, which comes from results further in.
+    fn merge<'a, N: Node<'a>>(&mut self, target: N, entries: &[(Key, Literal)], within: &mut Within) -> Result<()> {
+        if target.kind() != TagKind::Compound {
+            return Err(Error::wrong_type("a Compound to merge into", target.kind()));
+        }
+        let stored = Lookup::new(target, entries.len());
+        let mut children: BTreeMap<_, _> = mem::take(&mut within.children).into_iter().collect();
+        let mut added: HashMap<_, _> =
+            within.added.iter().enumerate().map(|(at, (key, _))| (key.clone(), at)).collect();
+        for (key, value) in entries {
+            self.budget.spend(PATCH_COST)?;
+            let merged = match (stored.find(key.as_str()), added.get(key)) {
+                (Some((position, old)), _) => self
+                    .merge_value(old, value, children.remove(&position))
+                    .map(|patch| children.extend(patch.map(|patch| (position, patch)))),
+                (None, Some(&at)) => self.merge_owned(&mut within.added[at].1, value),
+                (None, None) => value.replacing::<N>(None).and_then(|new| self.charge(new)).map(|new| {
+                    added.insert(key.clone(), within.added.len());
+                    within.added.push((key.clone(), new));
+                }),
+            };
+            merged.map_err(|error| error.within_key(key.as_text()))?;
+        }
+        within.children = children.into_iter().collect();
+        Ok(())
+    }
+
+    fn merge_value<'a>(
+        &mut self,
+        old: impl Node<'a>,
+        value: &Literal,
+        earlier: Option<Patch>,
+    ) -> Result<Option<Patch>> {
+        match (&value.0, earlier) {
+            (Shape::Compound(_), Some(Patch::Replace(mut new))) => {
+                self.merge_owned(&mut new, value)?;
+                Ok(Some(Patch::Replace(new)))
+            }
+            (Shape::Compound(entries), earlier) if old.kind() == TagKind::Compound => {
+                let mut within = if let Some(Patch::Within(within)) = earlier { within } else { Within::default() };
+                self.merge(old, entries, &mut within)?;
+                Ok(within.into_patch())
+            }
+            _ => self.replacement(old, value),
+        }
+    }
+
+    fn merge_owned(&mut self, tag: &mut NbtTag, value: &Literal) -> Result<()> {
+        if let Some(patch) = self.merge_value((&*tag).as_node(), value, None)? {
+            apply::apply(patch, tag);
+        }
+        Ok(())
+    }
+
+    fn insert<'a>(&mut self, sequence: impl Node<'a>, value: &Literal, index: i64, within: &mut Within) -> Result<()> {
+        if sequence.element_kind().is_none() {
+            return Err(Error::wrong_type("a list or an array to insert into", sequence.kind()));
+        }
+        let position = insertion_point(index, sequence.elements().len())?;
+        within.inserted = Some((position, Box::new(self.charge(value.joining(sequence)?)?)));
+        Ok(())
+    }
+}
+
+fn insertion_point(index: i64, len: usize) -> Result<usize> {
+    let position = usize::try_from(if index < 0 { index + len as i64 + 1 } else { index }).ok();
+    let outside = || Error::invalid(format_args!("cannot insert at {index}: there are {len} elements"));
+    position.filter(|&position| position <= len).ok_or_else(outside)
+}
+
+/// Removing a key removes every entry of it, or an earlier one would take its place.
+fn remove_repeats<'a>(compound: impl Node<'a>, within: &mut Within) {
+    if !within.children.iter().any(|(_, patch)| matches!(patch, Patch::Remove)) {
+        return;
+    }
+    let mut patches: BTreeMap<_, _> = mem::take(&mut within.children).into_iter().collect();
+    let keys = || compound.entries().map(|(key, _)| key.to_str_lossy()).enumerate();
+    let is_removed = |position| matches!(patches.get(&position), Some(Patch::Remove));
+    let removed: HashSet<_> = keys().filter(|&(position, _)| is_removed(position)).map(|(_, key)| key).collect();
+    patches.extend(keys().filter(|(_, key)| removed.contains(key)).map(|(position, _)| (position, Patch::Remove)));
+    within.children = patches.into_iter().collect();
+}
+
+impl Within {
+    fn new_elements(&mut self) -> impl Iterator<Item = (usize, &mut NbtTag)> {
+        let replaced = self.children.iter_mut().filter_map(|(position, patch)| match patch {
+            Patch::Replace(new) => Some((*position, new)),
+            _ => None,
+        });
+        replaced.chain(self.inserted.iter_mut().map(|(position, new)| (*position, &mut **new)))
+    }
+}
+
+/// Makes the new elements fit the list, or the list fit them.
+fn fit_list<'a>(list: impl Node<'a>, kind: TagKind, within: &mut Within) -> Result<()> {
+    let Some(first) = within.new_elements().next().map(|(_, new)| new.kind()) else { return Ok(()) };
+    let misfit = within.new_elements().map(|(position, new)| (position, new.kind())).find(|&(_, new)| new != kind);
+    let mut final_kind = kind;
+    if let Some((position, found)) = misfit
+        && !list.elements().any(|element| wrapped(element).is_some())
+    {
+        let replaced = within.new_elements().count() - usize::from(within.inserted.is_some());
+        if replaced < list.elements().len() || within.new_elements().any(|(_, new)| new.kind() != first) {
+            return Err(Error::wrong_type(format_args!("a list element of type {kind}"), found).within_index(position));
+        }
+        (final_kind, within.retyped) = (first, Some(first));
+    }
+    if final_kind == TagKind::Compound {
+        within.new_elements().for_each(|(_, new)| *new = mem::replace(new, NbtTag::Byte(0)).into_mixed_element());
+    }
+    Ok(())
+}
+
+/// An array takes any integer that fits, as in SNBT.
+fn fit_array<'a>(array: impl Node<'a>, kind: TagKind, within: &mut Within) -> Result<()> {
+    for (position, new) in within.new_elements() {
+        let fitted = match new.value().integer() {
+            Some(value) => NbtTag::integer(kind, value.into())
+                .ok_or_else(|| Error::invalid(format_args!("the number {value} does not fit an array of {kind}"))),
+            None => Err(Error::wrong_type(format_args!("an array element of type {kind}"), new.kind())),
+        };
+        *new = fitted.map_err(|error| error.within_index(position))?;
+    }
+    let mut olds = array.elements().enumerate();
+    within.children.retain(|(position, patch)| match (patch, olds.find(|(at, _)| at == position)) {
+        (Patch::Replace(new), Some((_, old))) => old.value().integer() != new.value().integer(),
+        _ => true,
+    });
+    Ok(())
+}
+
+fn heap_size(tag: &NbtTag) -> usize {
+    Budget::BLOCK
+        + match tag.value() {
+            Value::Compound(compound) => {
+                compound.values().map(|value| CompoundBuilder::ENTRY_COST + heap_size(value)).sum()
+            }
+            Value::List(list) => list.iter().map(|element| size_of::<NbtTag>() + heap_size(element)).sum(),
+            Value::String(text) => text.held_bytes().map_or(0, <[u8]>::len),
+            _ => 8 * tag.as_node().elements().len(),
+        }
+}

@@ -1,0 +1,248 @@
+//! The one error type.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use crate::kind::TagKind;
+use crate::step::{self, Step};
+use crate::text::{Printable, StrRef};
+
+/// A result whose error is this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What sort of thing went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ErrorKind {
+    /// The operating system refused, a world is in use, or a file changed after it was read.
+    Io,
+    /// The input breaks its format.
+    MalformedData,
+    /// A tag has another type than the one that is needed.
+    UnexpectedTagType,
+    /// The input is sound, but uses something that this crate cannot read.
+    UnsupportedFeature,
+    /// The input is deeper or larger than the limits allow.
+    LimitExceeded,
+    /// The caller asked for something impossible, such as a missing key.
+    InvalidArgument,
+}
+
+/// An error with its kind, its cause and where it happened. One pointer wide.
+#[derive(Clone, thiserror::Error)]
+#[error(transparent)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, thiserror::Error)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    offset: Option<usize>,
+    line_column: Option<(usize, usize)>,
+    /// Innermost first, the order in which an unwinding walk learns them.
+    steps: Vec<String>,
+    chunk: Option<(i32, i32)>,
+    file: Option<PathBuf>,
+    io_kind: Option<io::ErrorKind>,
+}
+
+impl Error {
+    /// An error of your own, such as one that a scan's callback returns.
+    #[cold]
+    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self(Box::new(Details {
+            kind,
+            message: message.to_string(),
+            offset: None,
+            line_column: None,
+            steps: Vec::new(),
+            chunk: None,
+            file: None,
+            io_kind: None,
+        }))
+    }
+
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The cause alone, without any position.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// For binary input, the offset in the decompressed bytes.
+    pub fn offset(&self) -> Option<usize> {
+        self.0.offset
+    }
+
+    /// For text input, the line and the column in characters, both from 1.
+    pub fn line_column(&self) -> Option<(usize, usize)> {
+        self.0.line_column
+    }
+
+    /// The path that was reached, when it is below the root.
+    pub fn path(&self) -> Option<String> {
+        let steps = &self.0.steps;
+        (!steps.is_empty()).then(|| step::join(steps.iter().rev().map(String::as_str)))
+    }
+
+    /// For region input, the chunk's coordinates in the world.
+    pub fn chunk(&self) -> Option<(i32, i32)> {
+        self.0.chunk
+    }
+
+    /// The file that was being read or written.
+    pub fn file(&self) -> Option<&Path> {
+        self.0.file.as_deref()
+    }
+
+    /// What the operating system reported, if the error came from there.
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        self.0.io_kind
+    }
+
+    /// The cause with its offset, line and path, but without the file and the chunk.
+    pub fn cause(&self) -> String {
+        self.0.cause()
+    }
+
+    #[cold]
+    pub(crate) fn malformed(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::MalformedData, message)
+    }
+
+    #[cold]
+    pub(crate) fn invalid(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::InvalidArgument, message)
+    }
+
+    #[cold]
+    pub(crate) fn limit(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::LimitExceeded, message)
+    }
+
+    #[cold]
+    pub(crate) fn wrong_type(expected: impl fmt::Display, found: TagKind) -> Self {
+        Self::new(ErrorKind::UnexpectedTagType, format_args!("expected {expected}, found {found}"))
+    }
+
+    #[cold]
+    pub(crate) fn missing_key(key: &str) -> Self {
+        Self::invalid(format_args!("there is no key {key:?}"))
+    }
+
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    /// Rewrites the message and keeps the rest.
+    pub(crate) fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        self.0.message = reword(&self.0.message);
+        self
+    }
+
+    pub(crate) fn at_offset(mut self, offset: usize) -> Self {
+        self.0.offset = Some(offset);
+        self
+    }
+
+    /// Places the error just after `before`, the text that leads up to it.
+    #[cold]
+    pub(crate) fn after_text(self, before: &str) -> Self {
+        let line = memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1;
+        let last_line = before.rsplit('\n').next().unwrap_or_default();
+        self.at_line_column(line, last_line.chars().count() + 1)
+    }
+
+    pub(crate) fn at_line_column(mut self, line: usize, column: usize) -> Self {
+        self.0.line_column = Some((line, column));
+        self
+    }
+
+    /// Puts `step` in front of the path.
+    #[cold]
+    pub(crate) fn within(mut self, step: Step<'_>) -> Self {
+        self.0.steps.push(step.to_string());
+        self
+    }
+
+    #[cold]
+    pub(crate) fn within_key<'a>(self, key: impl Into<StrRef<'a>>) -> Self {
+        self.within(Step::Key(key.into()))
+    }
+
+    #[cold]
+    pub(crate) fn within_index(self, index: usize) -> Self {
+        self.within(Step::Index(index))
+    }
+
+    pub(crate) fn in_chunk(mut self, chunk: (i32, i32)) -> Self {
+        self.0.chunk = Some(chunk);
+        self
+    }
+
+    /// Names the file, unless a more exact one is named already.
+    pub(crate) fn in_file(mut self, file: &Path) -> Self {
+        self.0.file.get_or_insert_with(|| file.to_owned());
+        self
+    }
+}
+
+/// Names the file in the error of a call that worked on it.
+pub(crate) trait InFile<T> {
+    fn in_file(self, file: &Path) -> Result<T>;
+}
+
+impl<T, E: Into<Error>> InFile<T> for Result<T, E> {
+    fn in_file(self, file: &Path) -> Result<T> {
+        self.map_err(|error| error.into().in_file(file))
+    }
+}
+
+impl Details {
+    fn cause(&self) -> String {
+        let mut places = Vec::new();
+        places.extend(self.offset.map(|offset| format!("byte {offset}")));
+        places.extend(self.line_column.map(|(line, column)| format!("line {line}, column {column}")));
+        if !self.steps.is_empty() {
+            let path = step::join(self.steps.iter().rev().take(STEPS_IN_MESSAGE).map(String::as_str));
+            let rest = if self.steps.len() > STEPS_IN_MESSAGE { "…" } else { "" };
+            places.push(format!("path {path}{rest}"));
+        }
+        let message = Printable(&self.message);
+        if places.is_empty() { message.to_string() } else { format!("{message} (at {})", places.join(", ")) }
+    }
+}
+
+/// A refusal for depth would otherwise print hundreds of steps.
+const STEPS_IN_MESSAGE: usize = 24;
+
+impl fmt::Display for Details {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = self.file.as_deref().map(Path::to_string_lossy);
+        match (file, self.chunk) {
+            (Some(file), Some((x, z))) => write!(f, "{}:{x},{z}: ", Printable(&file))?,
+            (Some(file), None) => write!(f, "{}: ", Printable(&file))?,
+            (None, Some((x, z))) => write!(f, "chunk {x},{z}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(&self.cause())
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind())
+    }
+}
+
+impl From<io::Error> for Error {
+    #[cold]
+    fn from(source: io::Error) -> Self {
+        let mut error = Self::new(ErrorKind::Io, &source);
+        error.0.io_kind = Some(source.kind());
+        error
+    }
+}

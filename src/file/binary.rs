@@ -1,0 +1,90 @@
+//! What lies around the roots of a binary file: a header, further roots, bytes to spare.
+
+use super::{Format, Frame, Layout};
+use crate::compress::Compression;
+use crate::error::{Error, Result};
+use crate::index::Tape;
+use crate::kind::TagKind;
+use crate::wire::NbtFormat;
+
+pub(super) const HEADER_LEN: usize = 8;
+pub(super) const DEFAULT_HEADER_VERSION: u32 = 10;
+
+/// How many roots to read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    All,
+    /// One, which must be the whole input unless reading is lenient.
+    One,
+    /// One at this offset, whatever follows.
+    At(usize),
+}
+
+/// The version and the length in a Bedrock header.
+pub(super) fn header(bytes: &[u8]) -> Option<(u32, usize)> {
+    let both = u64::from_le_bytes(*bytes.first_chunk()?);
+    Some((both as u32, (both >> 32) as usize))
+}
+
+/// Makes the header count the rest of the file, but for its last `uncounted` bytes.
+pub(super) fn set_header_length(file: &mut [u8], uncounted: usize) -> Result<()> {
+    let len = u32::try_from(file.len() - HEADER_LEN - uncounted)
+        .map_err(|_| Error::invalid("too large for a Bedrock header"))?;
+    file[4..HEADER_LEN].copy_from_slice(&len.to_le_bytes());
+    Ok(())
+}
+
+/// Indexes the roots. It leaves bytes to spare for the caller to judge.
+#[inline]
+pub(super) fn index(
+    tape: &mut Tape<'_>,
+    bytes: &[u8],
+    format: NbtFormat,
+    extent: Extent,
+    lenient: bool,
+) -> Result<Frame> {
+    tape.restart(format.encoding());
+    let mut layout = Layout { compression: Compression::None, ..Layout::new(Format::Binary(format)) };
+    let mut start = if let Extent::At(offset) = extent { offset } else { 0 };
+    let mut stated_end = bytes.len();
+    if format == NbtFormat::BedrockLevel {
+        let cut = || Error::malformed("the Bedrock header is cut short").at_offset(start);
+        let (version, len) = header(&bytes[start..]).ok_or_else(cut)?;
+        (layout.header_version, start) = (Some(version), start + HEADER_LEN);
+        if len > bytes.len() - start {
+            return Err(wrong_length(len, bytes.len() - start, start));
+        }
+        stated_end = start + len;
+    }
+    let mut end = match bytes.get(start).copied().and_then(TagKind::from_id) {
+        Some(TagKind::End) if lenient && format == NbtFormat::Network => start + 1,
+        Some(kind) if !lenient && kind != TagKind::Compound => return Err(not_a_compound(kind).at_offset(start)),
+        _ => tape.push_root(bytes, start, format.names_its_root())?,
+    };
+    // A lone 0A is likelier a newline that an editor added than the start of a root.
+    let starts_compound = |at: usize| at + 1 < bytes.len() && bytes[at] == TagKind::Compound.id();
+    while extent == Extent::All && starts_compound(start) && starts_compound(end) && end < stated_end {
+        end = tape.push_root(bytes, end, format.names_its_root())?;
+    }
+    if end > stated_end {
+        return Err(wrong_length(stated_end - start, end - start, start));
+    }
+    Ok(Frame { start, end, ..Frame::new(layout) })
+}
+
+#[cold]
+fn wrong_length(stated: usize, actual: usize, start: usize) -> Error {
+    let cut = if stated > actual { "the data is cut short: " } else { "" };
+    Error::malformed(format_args!("{cut}the Bedrock header gives a length of {stated} bytes, but there are {actual}"))
+        .at_offset(start - 4)
+}
+
+#[cold]
+pub(crate) fn not_a_compound(kind: TagKind) -> Error {
+    Error::malformed(format_args!("the root is of type {kind}, not a Compound"))
+}
+
+#[cold]
+pub(crate) fn bytes_to_spare(end: usize, len: usize) -> Error {
+    Error::malformed(format_args!("{} bytes follow the root", len - end)).at_offset(end)
+}

@@ -1,0 +1,175 @@
+//! The borrowed document: roots with all that surrounds them.
+
+use std::fmt;
+
+use bumpalo::Bump;
+
+use super::{Format, Layout, binary};
+use crate::edit::{Edit, Patch, splice};
+use crate::error::{Error, ErrorKind, Result};
+use crate::index::{Indexed, Tape};
+use crate::limits::Limits;
+use crate::node::AsNode;
+use crate::view::{Entries, NbtRef, bad_strings, locate_bad_string};
+use crate::wire::{Encoding, NbtFormat};
+
+/// What a document knows besides its index.
+#[derive(Clone, Copy)]
+pub(crate) struct Frame {
+    pub layout: Layout,
+    /// Where the roots lie in the bytes.
+    pub start: usize,
+    pub end: usize,
+    pub has_comments: bool,
+    /// How many stray bytes follow the compressed stream.
+    pub after_stream: usize,
+}
+
+impl Frame {
+    #[inline]
+    pub fn new(layout: Layout) -> Self {
+        Self { layout, start: 0, end: 0, has_comments: false, after_stream: 0 }
+    }
+}
+
+/// A file or a chunk that a [`Reader`](crate::Reader) or a [`Document`](crate::Document) holds.
+///
+/// Unlike a [`NamedTag`](crate::NamedTag) it can have any root type, several roots and trailing
+/// bytes, and it knows how it was stored.
+#[derive(Clone, Copy)]
+pub struct DocumentRef<'a> {
+    pub(crate) indexed: &'a Indexed<'a>,
+    pub(crate) frame: &'a Frame,
+}
+
+impl<'a> DocumentRef<'a> {
+    #[inline]
+    pub(crate) fn new(indexed: &'a Indexed<'a>, frame: &'a Frame) -> Self {
+        Self { indexed, frame }
+    }
+
+    /// The first root. Only a Java network document that is a lone `00` has none.
+    #[inline]
+    pub fn root(self) -> Result<NbtRef<'a>> {
+        let root = self.indexed.roots().next().map(|(index, slot)| NbtRef::of_slot(self.indexed, index, slot));
+        root.ok_or_else(|| Error::invalid("the document has no root"))
+    }
+
+    /// Each root with its name.
+    #[inline]
+    pub fn roots(self) -> Entries<'a> {
+        Entries::roots(self.indexed)
+    }
+
+    /// How the document was stored.
+    pub fn layout(self) -> Layout {
+        self.frame.layout
+    }
+
+    /// The size after decompression. For a text file, the size of its tags in binary.
+    pub fn size(self) -> usize {
+        self.indexed.bytes.len()
+    }
+
+    /// The bytes after the last root.
+    pub fn trailing(self) -> &'a [u8] {
+        &self.indexed.bytes[self.frame.end..]
+    }
+
+    /// Checks every key and string now. Otherwise each is checked when it is read.
+    pub fn validate(self) -> Result<()> {
+        bad_strings(*self.indexed).next().map_or(Ok(()), |error| Err(locate_bad_string(self.indexed, error)))
+    }
+
+    /// The file written canonically in `layout`. Trailing bytes stay if the encoding does.
+    pub fn to_bytes(self, layout: &Layout) -> Result<Vec<u8>> {
+        let trailing = self.trailing_in(layout);
+        match layout.format {
+            Format::Binary(format) => layout.encode(format, self.roots(), trailing, Limits::WIDEST, self.size() + 32),
+            _ => {
+                let mut bytes = Vec::new();
+                layout.write(&mut bytes, self.roots(), trailing).map(|()| bytes)
+            }
+        }
+    }
+
+    /// The trailing bytes, unless they would mean nothing in `layout`'s encoding.
+    pub fn trailing_in(self, layout: &Layout) -> &'a [u8] {
+        if layout.binary_format() == self.layout().binary_format() { self.trailing() } else { &[] }
+    }
+
+    /// The file with `root` in place of its only root, and with the same name, layout and trailing
+    /// bytes: the way to save an owned tree as it was stored.
+    pub fn with_root<'b>(self, root: impl AsNode<'b>) -> Result<Vec<u8>>
+    where
+        'a: 'b,
+    {
+        let mut roots = self.roots();
+        let (Some((name, _)), None) = (roots.next(), roots.next()) else {
+            return Err(Error::invalid("the document does not have exactly one root"));
+        };
+        self.check_reprintable()?;
+        let mut bytes = Vec::new();
+        self.layout().write(&mut bytes, [(name, root)], self.trailing()).map(|()| bytes)
+    }
+
+    /// The file with `edit` made in each root, or `None` if nothing would change.
+    ///
+    /// It builds no tree, and every decompressed byte that the edit does not touch stays as it
+    /// was. Text is printed anew, so SNBT with comments is refused.
+    #[inline]
+    pub fn splice(self, edit: &Edit) -> Result<Option<Vec<u8>>> {
+        let budget = &mut self.indexed.budget();
+        let patches = self.roots().map(|(_, root)| Ok(edit.plan_within(root, budget)?.patch));
+        let patches: Vec<_> = patches.collect::<Result<_>>()?;
+        if patches.iter().all(Option::is_none) { Ok(None) } else { self.pack(self.patched(&patches)?).map(Some) }
+    }
+
+    /// The indexed bytes with a patch, or none, for each root.
+    #[inline]
+    pub(crate) fn patched(self, patches: &[Option<Patch>]) -> Result<Vec<u8>> {
+        self.check_reprintable()?;
+        splice(self.indexed, self.frame.start, patches.iter().map(Option::as_ref))
+    }
+
+    fn check_reprintable(self) -> Result<()> {
+        if self.frame.has_comments {
+            let why = "the SNBT has comments, which an edit would lose; edit it by hand, or convert it to a copy first";
+            return Err(Error::new(ErrorKind::UnsupportedFeature, why));
+        }
+        Ok(())
+    }
+
+    /// Turns the result of [`patched`](Self::patched) into the file's bytes.
+    #[inline]
+    pub(crate) fn pack(self, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
+        let layout = &self.frame.layout;
+        match (
+            layout.format,
+            binary::header(&self.indexed.bytes[self.frame.start.saturating_sub(binary::HEADER_LEN)..]),
+        ) {
+            (Format::Binary(NbtFormat::BedrockLevel), Some((_, len))) => {
+                let uncounted = self.size() - self.frame.start - len;
+                binary::set_header_length(&mut bytes[self.frame.start - binary::HEADER_LEN..], uncounted)?;
+            }
+            (Format::Binary(_), _) => {}
+            _ => return self.reprint(&bytes),
+        }
+        layout.pack(bytes)
+    }
+
+    fn reprint(self, bytes: &[u8]) -> Result<Vec<u8>> {
+        let arena = Bump::new();
+        let frame = Frame { end: bytes.len() - self.trailing().len(), ..*self.frame };
+        let mut tape = Tape::new(&arena, Encoding::Wide, self.indexed.limits, false);
+        tape.index_wide(bytes, frame.end)?;
+        DocumentRef::new(tape.finish(bytes), &frame).to_bytes(&frame.layout)
+    }
+}
+
+impl fmt::Debug for DocumentRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ", self.layout().format)?;
+        f.debug_map().entries(self.roots()).finish()
+    }
+}

@@ -1,0 +1,192 @@
+//! All that a file has besides its tags, and the writing of a file that has it.
+
+use std::str::FromStr;
+use std::{fmt, io};
+
+use super::binary::{self, DEFAULT_HEADER_VERSION};
+use super::text::TextForm;
+use crate::compress::{Compression, compress};
+use crate::error::{Error, Result};
+use crate::json::typed::{self, Envelope};
+use crate::kind::TagKind;
+use crate::limits::Limits;
+use crate::node::{AsNode, Node};
+use crate::print::{Dialect, Printer};
+use crate::text::StrRef;
+use crate::wire::NbtFormat;
+use crate::write::Encoder;
+
+/// The syntax of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    /// One of the five binary encodings.
+    Binary(NbtFormat),
+    /// SNBT text.
+    Snbt,
+    /// Plain JSON, which can only be written.
+    Json,
+    /// JSON with every type, from which a binary file comes back byte for byte.
+    TypedJson,
+}
+
+const TEXT_NAMES: [(Format, &str); 3] =
+    [(Format::Snbt, "snbt"), (Format::Json, "json"), (Format::TypedJson, "typed-json")];
+
+/// The name that the command uses, such as `bedrock-level` or `snbt`.
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Binary(format) => format.fmt(f),
+            text => TEXT_NAMES.iter().filter(|(format, _)| format == text).try_for_each(|(_, name)| f.pad(name)),
+        }
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let name = name.to_ascii_lowercase();
+        let text = || TEXT_NAMES.iter().find(|(_, known)| *known == name).map(|&(format, _)| format);
+        NbtFormat::from_name(&name)
+            .map(Self::Binary)
+            .or_else(text)
+            .ok_or_else(|| Error::invalid(format_args!("unknown format {name:?}")))
+    }
+}
+
+/// How a file is stored. Writing with the layout that a file was read with keeps it in its form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// The syntax.
+    pub format: Format,
+    /// The compression. `Auto` cannot be written.
+    pub compression: Compression,
+    /// The storage version in a Bedrock `level.dat`. Unset, it is written as 10.
+    pub header_version: Option<u32>,
+    /// Whether text has a line for each entry.
+    pub pretty: bool,
+    /// The binary form that typed JSON stands for.
+    pub(super) recorded: Option<(NbtFormat, Compression)>,
+    pub(super) text: TextForm,
+}
+
+impl Layout {
+    /// The usual layout of a format: gzip for Java, no compression for the rest, and pretty text.
+    #[inline]
+    pub fn new(format: Format) -> Self {
+        let compression = if format == Format::Binary(NbtFormat::Java) { Compression::Gzip } else { Compression::None };
+        Self { format, compression, header_version: None, pretty: true, recorded: None, text: TextForm::default() }
+    }
+
+    /// The encoding of a binary file, or the one that a typed JSON file records.
+    pub fn binary_format(&self) -> Option<NbtFormat> {
+        self.binary().map(|(format, _)| format)
+    }
+
+    fn binary(&self) -> Option<(NbtFormat, Compression)> {
+        if let Format::Binary(format) = self.format { Some((format, self.compression)) } else { self.recorded }
+    }
+
+    /// The layout in another format. The compression and the header version stay if the binary
+    /// encoding does, and typed JSON records them.
+    pub fn converted(&self, format: Format) -> Self {
+        let usual = Self::new(format);
+        match (format, self.binary()) {
+            (Format::TypedJson, recorded) => Self { recorded, header_version: self.header_version, ..usual },
+            (Format::Binary(to), Some((from, compression))) if to == from => {
+                Self { compression, header_version: self.header_version, ..usual }
+            }
+            _ if format == self.format => Self { compression: self.compression, ..usual },
+            _ => usual,
+        }
+    }
+
+    /// Writes a file of named roots, canonically. Several roots must all be compounds. The
+    /// `trailing` bytes go after them in binary and typed JSON.
+    pub fn write<'a, T: AsNode<'a>>(
+        &self,
+        mut writer: impl io::Write,
+        roots: impl IntoIterator<Item = (impl Into<StrRef<'a>>, T), IntoIter: Clone>,
+        trailing: &[u8],
+    ) -> Result<()> {
+        let roots = roots.into_iter().map(|(name, tag)| (name.into(), tag.as_node()));
+        if let Some((_, odd)) =
+            roots.clone().find(|(_, tag)| tag.kind() != TagKind::Compound).filter(|_| roots.clone().count() > 1)
+        {
+            return Err(Error::wrong_type("a Compound, since the file has several roots", odd.kind()));
+        }
+        let is_streamed = self.compression == Compression::None && self.text == TextForm::default();
+        let bytes = match self.format {
+            Format::Binary(format) => self.encode(format, roots, trailing, Limits::WIDEST, 0)?,
+            _ if is_streamed => return self.print(Some(&mut writer), roots, trailing).map(drop),
+            _ => self.pack(self.text.encode(self.print(None, roots, trailing)?))?,
+        };
+        Ok(writer.write_all(&bytes)?)
+    }
+
+    #[inline]
+    pub(super) fn encode<'a, N: Node<'a>>(
+        &self,
+        format: NbtFormat,
+        roots: impl Iterator<Item = (StrRef<'a>, N)>,
+        trailing: &[u8],
+        limits: Limits,
+        capacity: usize,
+    ) -> Result<Vec<u8>> {
+        let mut out = Vec::with_capacity(capacity);
+        if format == NbtFormat::BedrockLevel {
+            out.extend(u64::from(self.header_version.unwrap_or(DEFAULT_HEADER_VERSION)).to_le_bytes());
+        }
+        let (encoder, start) = (Encoder { encoding: format.encoding(), limits }, out.len());
+        for (name, tag) in roots {
+            encoder.tag(&mut out, format.names_its_root().then_some(name), tag, 0)?;
+        }
+        match format {
+            _ if out.len() > start => {}
+            NbtFormat::Network => out.push(TagKind::End.id()),
+            _ => return Err(Error::invalid(format_args!("there is no root to write, and {format} needs one"))),
+        }
+        out.extend_from_slice(trailing);
+        if format == NbtFormat::BedrockLevel {
+            binary::set_header_length(&mut out, 0)?;
+        }
+        self.pack(out)
+    }
+
+    #[inline]
+    pub(super) fn pack(&self, bytes: Vec<u8>) -> Result<Vec<u8>> {
+        if self.compression == Compression::Auto {
+            return Err(Error::invalid("Compression::Auto is for reading; name a compression to write"));
+        }
+        compress(self.compression.codec(), bytes)
+    }
+
+    /// Returns the text that did not go to a writer.
+    fn print<'a, N: Node<'a>>(
+        &self,
+        writer: Option<&mut dyn io::Write>,
+        roots: impl Iterator<Item = (StrRef<'a>, N)>,
+        trailing: &[u8],
+    ) -> Result<Vec<u8>> {
+        let dialect = match self.format {
+            Format::Json => Dialect::Json,
+            Format::TypedJson => Dialect::TypedJson,
+            _ => Dialect::Snbt,
+        };
+        let mut printer = Printer::new(dialect, self.pretty, writer);
+        if dialect == Dialect::TypedJson {
+            let (format, compression) = self.recorded.unwrap_or((NbtFormat::Java, Compression::Gzip));
+            let envelope =
+                Envelope { format, compression, header_version: self.header_version, trailing: trailing.to_vec() };
+            typed::write(&mut printer, &envelope, roots)?;
+        } else {
+            for (_, tag) in roots {
+                printer.print(tag)?;
+                printer.text("\n");
+            }
+        }
+        printer.flush()?;
+        Ok(printer.out)
+    }
+}

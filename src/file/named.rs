@@ -1,0 +1,120 @@
+//! The specification's functions, which read and write an owned root compound with its name.
+
+use std::io;
+use std::path::Path;
+
+use super::binary::{Extent, bytes_to_spare};
+use super::{DocumentRef, Expect, Format, Layout, NbtReadOptions, NbtWriteOptions, Reader, read_limited};
+use crate::compress::Compression;
+use crate::error::{Error, InFile, Result};
+use crate::limits::Limits;
+use crate::node::AsNode;
+use crate::save::replace_file;
+use crate::tag::NbtCompound;
+use crate::text::StrRef;
+use crate::view::NbtRef;
+
+/// A root compound with its name, which is usually empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct NamedTag {
+    /// The name. The Java network encoding has none.
+    pub name: String,
+    /// The root.
+    pub tag: NbtCompound,
+}
+
+impl NamedTag {
+    /// A root with a name.
+    pub fn new(name: impl Into<String>, tag: NbtCompound) -> Self {
+        Self { name: name.into(), tag }
+    }
+}
+
+/// What [`read_bytes_at`] read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NbtReadResult {
+    /// The root.
+    pub tag: NamedTag,
+    /// The offset just after it.
+    pub end: usize,
+}
+
+fn named((name, root): (StrRef<'_>, NbtRef<'_>)) -> Result<NamedTag> {
+    let wrong_type = || Error::wrong_type("a Compound as the root (a Document can hold any)", root.kind());
+    Ok(NamedTag::new(name.decode_key()?, root.as_compound().ok_or_else(wrong_type)?.to_compound()?))
+}
+
+fn only_root(document: DocumentRef<'_>, lenient: bool) -> Result<NamedTag> {
+    let end = document.root()?.byte_range().end;
+    if !lenient && end < document.frame.end {
+        return Err(bytes_to_spare(end, document.size()));
+    }
+    document.roots().next().map_or_else(|| Ok(NamedTag::default()), named)
+}
+
+fn read_one(bytes: &[u8], path: Option<&Path>, options: &NbtReadOptions) -> Result<NamedTag> {
+    only_root(Reader::new(options.clone()).decoder.decode(bytes, Expect::Options(path), Extent::One)?, options.lenient)
+}
+
+/// Reads one root. Unless reading is lenient, bytes after it are `MalformedData`.
+pub fn read_bytes(bytes: &[u8], options: &NbtReadOptions) -> Result<NamedTag> {
+    read_one(bytes, None, options)
+}
+
+/// As [`read_bytes`], from a file.
+pub fn read_file(path: impl AsRef<Path>, options: &NbtReadOptions) -> Result<NamedTag> {
+    let (path, mut reader) = (path.as_ref(), Reader::new(options.clone()));
+    reader.fill_from(path)?;
+    read_one(&reader.input, Some(path), options).in_file(path)
+}
+
+/// As [`read_bytes`], from a stream, to its end.
+pub fn read_from(source: impl io::Read, options: &NbtReadOptions) -> Result<NamedTag> {
+    let mut bytes = Vec::new();
+    read_limited(source, 0, options.limits(), &mut bytes)?;
+    read_bytes(&bytes, options)
+}
+
+/// Reads one root at `offset`, whatever follows it.
+///
+/// An offset past the end, gzip, zlib and detection are `InvalidArgument`.
+pub fn read_bytes_at(bytes: &[u8], offset: usize, options: &NbtReadOptions) -> Result<NbtReadResult> {
+    let mut reader = Reader::new(options.clone());
+    let document = reader.read_at(bytes, offset)?;
+    Ok(NbtReadResult { tag: only_root(document, true)?, end: document.frame.end })
+}
+
+/// Reads roots until the input is used up. Empty input has none.
+pub fn read_bytes_all(bytes: &[u8], options: &NbtReadOptions) -> Result<Vec<NamedTag>> {
+    let mut reader = Reader::new(options.clone());
+    let compression =
+        if options.compression == Compression::Auto { Compression::sniff(bytes) } else { options.compression };
+    if bytes.is_empty() || reader.decoder.inflater.is_empty_stream(compression.codec(), bytes) {
+        return Ok(Vec::new());
+    }
+    let document = reader.read(bytes)?;
+    let budget = &mut document.indexed.budget();
+    let convert = |(name, root): (StrRef<'_>, NbtRef<'_>)| {
+        budget.spend(2 * size_of::<NamedTag>())?;
+        Ok(NamedTag::new(name.decode_key()?, root.to_tag_within(budget)?.try_into()?))
+    };
+    document.roots().map(convert).collect()
+}
+
+/// The canonical bytes of a root. A string that is too long for the encoding is `InvalidArgument`.
+pub fn write_bytes(root: &NamedTag, options: &NbtWriteOptions) -> Result<Vec<u8>> {
+    let mut layout = Layout::new(Format::Binary(options.format));
+    layout.compression = options.compression.unwrap_or(layout.compression);
+    let roots = std::iter::once((root.name.as_str().into(), root.tag.as_node()));
+    layout.encode(options.format, roots, &[], Limits::new(options.max_depth, -1), 1000)
+}
+
+/// As [`write_bytes`], to a stream. Nothing is written if the root cannot be.
+pub fn write_to(mut writer: impl io::Write, root: &NamedTag, options: &NbtWriteOptions) -> Result<()> {
+    Ok(writer.write_all(&write_bytes(root, options)?)?)
+}
+
+/// As [`write_bytes`], to a file, which [`replace_file`] replaces whole or not at all.
+pub fn write_file(path: impl AsRef<Path>, root: &NamedTag, options: &NbtWriteOptions) -> Result<()> {
+    replace_file(path, &write_bytes(root, options)?)
+}

@@ -1,0 +1,207 @@
+//! The reader, which owns the buffers that one document after another is read into.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use bumpalo::Bump;
+
+use super::binary::{self, Extent};
+use super::text::{self, TextHint};
+use super::{DocumentRef, Format, Frame, NbtReadOptions, detect};
+use crate::compress::{Compression, Inflater};
+use crate::error::{Error, ErrorKind, InFile, Result};
+use crate::index::Tape;
+use crate::limits::Limits;
+use crate::wire::Encoding;
+
+/// Reads documents as borrowed views. Once its buffers have grown, it allocates nothing.
+///
+/// ```
+/// let bytes = b"\x0a\x00\x00\x03\x00\x01a\x00\x00\x00\x07\x00";
+/// let mut reader = nbtkit::Reader::default();
+/// let root = reader.read(bytes)?.root()?;
+/// assert_eq!(root.get("a").and_then(|a| a.as_int()), Some(7));
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Reader {
+    /// A file's or a chunk's bytes as stored.
+    pub(crate) input: Vec<u8>,
+    pub(crate) decoder: Decoder,
+}
+
+/// The part of a reader that can be borrowed beside its input.
+#[derive(Default)]
+pub(crate) struct Decoder {
+    pub options: NbtReadOptions,
+    pub arena: Bump,
+    pub inflater: Inflater,
+    /// A text file in binary form.
+    converted: Vec<u8>,
+}
+
+/// What the caller knows of the input's format.
+#[derive(Clone, Copy)]
+pub(crate) enum Expect<'p> {
+    Format(Format),
+    /// What the options say. A file's name helps detection with text.
+    Options(Option<&'p Path>),
+}
+
+impl Reader {
+    /// A reader with these options.
+    pub fn new(options: NbtReadOptions) -> Self {
+        Self { input: Vec::new(), decoder: Decoder { options, ..Decoder::default() } }
+    }
+
+    /// Decompresses, checks and indexes a whole file's bytes, which may hold several roots.
+    #[inline]
+    pub fn read<'a>(&'a mut self, bytes: &'a [u8]) -> Result<DocumentRef<'a>> {
+        self.decoder.decode(bytes, Expect::Options(None), Extent::All)
+    }
+
+    /// As [`read`](Self::read), in a given format, which may be a text format.
+    pub fn read_as<'a>(&'a mut self, bytes: &'a [u8], format: Format) -> Result<DocumentRef<'a>> {
+        self.decoder.decode(bytes, Expect::Format(format), Extent::All)
+    }
+
+    /// Reads one uncompressed root at `offset`, such as a packet's. What follows it is the
+    /// document's [`trailing`](DocumentRef::trailing) bytes.
+    pub fn read_at<'a>(&'a mut self, bytes: &'a [u8], offset: usize) -> Result<DocumentRef<'a>> {
+        let options = &self.decoder.options;
+        if offset > bytes.len() {
+            return Err(Error::invalid(format_args!("offset {offset} lies past the input's {} bytes", bytes.len())));
+        }
+        if options.detect || matches!(options.compression, Compression::Gzip | Compression::Zlib) {
+            return Err(Error::invalid("reading at an offset takes neither compression nor detection"));
+        }
+        self.decoder.decode(bytes, Expect::Options(None), Extent::At(offset))
+    }
+
+    /// As [`read`](Self::read), from a file.
+    pub fn read_file(&mut self, path: impl AsRef<Path>) -> Result<DocumentRef<'_>> {
+        let path = path.as_ref();
+        self.fill_from(path)?;
+        self.decode_input(Expect::Options(Some(path))).in_file(path)
+    }
+
+    /// As [`read`](Self::read), from a stream, to its end.
+    pub fn read_from(&mut self, source: impl Read) -> Result<DocumentRef<'_>> {
+        self.fill(source, 0)?;
+        self.decode_input(Expect::Options(None))
+    }
+
+    pub(crate) fn fill(&mut self, source: impl Read, size: u64) -> Result<()> {
+        read_limited(source, size, self.decoder.options.limits(), &mut self.input)
+    }
+
+    pub(crate) fn fill_from(&mut self, path: &Path) -> Result<std::fs::Metadata> {
+        let file = File::open(path).in_file(path)?;
+        let metadata = file.metadata().in_file(path)?;
+        self.fill(file, metadata.len()).in_file(path)?;
+        Ok(metadata)
+    }
+
+    pub(crate) fn decode_input(&mut self, expect: Expect<'_>) -> Result<DocumentRef<'_>> {
+        self.decoder.decode(&self.input, expect, Extent::All)
+    }
+}
+
+/// Reads a stream to its end into `buffer`, and refuses one that is sure to pass the size limit.
+pub(crate) fn read_limited(source: impl Read, size: u64, limits: Limits, buffer: &mut Vec<u8>) -> Result<()> {
+    // Compression makes data that does not compress a little larger.
+    let most = limits.size as u64 + limits.size as u64 / 128 + 4096;
+    buffer.clear();
+    if size <= most {
+        buffer.reserve_exact(size as usize);
+        source.take(most + 1).read_to_end(buffer)?;
+    }
+    if size.max(buffer.len() as u64) > most { Err(limits.too_large()) } else { Ok(()) }
+}
+
+impl Decoder {
+    #[inline]
+    pub(super) fn decode<'a>(
+        &'a mut self,
+        input: &'a [u8],
+        expect: Expect<'_>,
+        extent: Extent,
+    ) -> Result<DocumentRef<'a>> {
+        let (limits, lenient) = (self.options.limits(), self.options.lenient);
+        let (compression, after_stream) = match extent {
+            Extent::At(_) => (Compression::None, 0),
+            _ => self.decompress(input, limits)?,
+        };
+        let mut bytes = if compression == Compression::None { input } else { self.inflater.output() };
+        match extent {
+            Extent::At(_) => Limits::WIDEST.check_size(bytes.len())?,
+            _ if bytes.is_empty() => {
+                return Err(Error::malformed("the file is empty, as a crash can leave it").at_offset(0));
+            }
+            _ => limits.check_size(bytes.len())?,
+        }
+        self.arena.reset();
+        let mut tape = Tape::new(&self.arena, Encoding::Big, limits, lenient);
+        let reading = match expect {
+            Expect::Format(Format::Binary(format)) => Ok(binary::index(&mut tape, bytes, format, extent, lenient)?),
+            Expect::Format(text) => Err(TextHint::Is(text)),
+            Expect::Options(_) if !self.options.detect => {
+                Ok(binary::index(&mut tape, bytes, self.options.format, extent, lenient)?)
+            }
+            Expect::Options(path) => detect(&mut tape, bytes, path, lenient)?,
+        };
+        let mut frame = match reading {
+            Ok(frame) => frame,
+            Err(hint) => {
+                let frame = text::to_binary(bytes, hint, lenient, limits, &mut self.converted)?;
+                bytes = &self.converted;
+                tape.index_wide(bytes, frame.end)?;
+                frame
+            }
+        };
+        match extent {
+            Extent::At(offset) => limits.check_size(frame.end - offset)?,
+            _ if frame.end < bytes.len() && !lenient => return Err(binary::bytes_to_spare(frame.end, bytes.len())),
+            _ => {}
+        }
+        (frame.layout.compression, frame.after_stream) = (compression, after_stream);
+        Ok(DocumentRef::new(tape.finish(bytes), self.arena.alloc(frame)))
+    }
+
+    /// Returns the compression, and how many stray bytes follow its stream.
+    #[inline]
+    fn decompress(&mut self, input: &[u8], limits: Limits) -> Result<(Compression, usize)> {
+        let is_guess = self.options.compression == Compression::Auto;
+        let compression = if is_guess { Compression::sniff(input) } else { self.options.compression };
+        if compression == Compression::None {
+            return Ok((compression, 0));
+        }
+        match self.inflater.file(compression.codec(), input, limits) {
+            Ok(rest) if rest.iter().all(|&byte| byte == 0) => Ok((compression, 0)),
+            Ok(rest) if self.options.lenient => Ok((compression, rest.len())),
+            Ok(rest) => Err(Error::malformed(format_args!("{} bytes follow the {compression} stream", rest.len()))),
+            // The SNBT `80` has zlib's magic, as does a network string of some lengths. No real
+            // compressor writes those headers.
+            Err(error) if is_guess && matches!(input[0], 0x08 | b'8') && error.kind() == ErrorKind::MalformedData => {
+                Ok((Compression::None, 0))
+            }
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// The binary reading, or else what is known of the text.
+fn detect(tape: &mut Tape<'_>, bytes: &[u8], path: Option<&Path>, lenient: bool) -> Result<Result<Frame, TextHint>> {
+    match detect::index(tape, bytes, lenient) {
+        Ok(frame) if frame.end == bytes.len() => Ok(Ok(frame)),
+        Err(error) if error.kind() == ErrorKind::LimitExceeded => Err(error),
+        _ if detect::looks_like_text(bytes) => {
+            let format = path.and_then(Path::extension).and_then(|extension| extension.to_str()?.parse().ok());
+            Ok(Err(format
+                .filter(|format| matches!(format, Format::Snbt | Format::Json))
+                .map_or(TextHint::None, TextHint::Named)))
+        }
+        other => other.map(Ok),
+    }
+}

@@ -1,0 +1,164 @@
+//! The index: a flat tape with one slot for each tag, in document order.
+//!
+//! Numbers in lists and arrays get no slot, since their offsets follow from the list's.
+
+mod pass;
+mod tape;
+
+use std::ops::Range;
+
+pub(crate) use tape::Tape;
+
+use crate::error::Error;
+use crate::kind::TagKind;
+use crate::limits::{Budget, Limits};
+use crate::step::Step;
+use crate::text::{Charset, StrRef};
+use crate::wire::Encoding;
+
+/// The `end` of a tag that the input stopped in.
+const UNFINISHED: u32 = u32::MAX;
+
+/// One tag. Its children, if it has slots for them, follow it directly.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub(crate) struct Slot {
+    /// The tag id in the low byte, and above it the length of the key, which ends at `start`.
+    head: u32,
+    start: u32,
+    end: u32,
+    /// The slot after this tag's last descendant.
+    next: u32,
+}
+
+impl Slot {
+    const EMPTY: Self = Self { head: 0, start: 0, end: 0, next: 0 };
+
+    #[inline(always)]
+    pub fn kind(self) -> TagKind {
+        TagKind::from_id(self.head as u8).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub fn key_len(self) -> usize {
+        (self.head >> 8) as usize
+    }
+
+    #[inline(always)]
+    pub fn start(self) -> usize {
+        self.start as usize
+    }
+
+    #[inline(always)]
+    pub fn end(self) -> usize {
+        self.end as usize
+    }
+
+    #[inline(always)]
+    pub fn next(self) -> usize {
+        self.next as usize
+    }
+
+    #[inline(always)]
+    pub fn key(self) -> Range<usize> {
+        self.start() - self.key_len()..self.start()
+    }
+
+    pub fn is_finished(self) -> bool {
+        self.end != UNFINISHED
+    }
+}
+
+/// Bytes with their index: all that a view needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Indexed<'a> {
+    pub bytes: &'a [u8],
+    pub slots: &'a [Slot],
+    pub encoding: Encoding,
+    pub charset: Charset,
+    pub limits: Limits,
+}
+
+/// The slots of one container's children, or of the roots.
+#[derive(Clone)]
+pub(crate) struct Siblings<'a> {
+    /// The tape up to the end of the container.
+    slots: &'a [Slot],
+    at: usize,
+}
+
+impl Iterator for Siblings<'_> {
+    type Item = (usize, Slot);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let slot = *self.slots.get(self.at)?;
+        Some((std::mem::replace(&mut self.at, slot.next()), slot))
+    }
+}
+
+impl<'a> Indexed<'a> {
+    /// The memory left for a tree or an edit. Either may copy every byte, so those count twice.
+    #[inline]
+    pub fn budget(&self) -> Budget {
+        self.limits.budget(2 * self.bytes.len() + size_of_val(self.slots))
+    }
+
+    #[inline(always)]
+    pub fn roots(&self) -> Siblings<'a> {
+        Siblings { slots: self.slots, at: 0 }
+    }
+
+    #[inline(always)]
+    pub fn children(&self, parent: usize) -> Siblings<'a> {
+        Siblings { slots: &self.slots[..self.slots[parent].next()], at: parent + 1 }
+    }
+
+    #[inline(always)]
+    pub fn no_children(&self) -> Siblings<'a> {
+        Siblings { slots: &[], at: 0 }
+    }
+
+    #[inline(always)]
+    pub fn text(&self, range: Range<usize>) -> StrRef<'a> {
+        StrRef::stored(&self.bytes[range.clone()], range.start, self.charset)
+    }
+
+    /// The bytes of a String tag, without their length.
+    #[inline(always)]
+    pub fn string_range(&self, slot: Slot) -> Range<usize> {
+        let start = match self.encoding {
+            Encoding::Big | Encoding::Little => slot.start() + 2,
+            other => other.string_len(self.bytes, slot.start()).map_or(slot.end(), |(_, start)| start),
+        };
+        start..slot.end()
+    }
+
+    /// The element type, the length and the offset of the first element of a list or an array.
+    #[inline(always)]
+    pub fn sequence(&self, slot: Slot) -> (TagKind, usize, usize) {
+        let (element, at) = match slot.kind().array_element() {
+            Some(element) => (element, slot.start()),
+            None => (TagKind::from_id(self.bytes[slot.start()]).unwrap_or_default(), slot.start() + 1),
+        };
+        let (len, first) = self.encoding.int(self.bytes, at).unwrap_or((0, slot.end()));
+        (element, len as usize, first)
+    }
+
+    /// Puts in front of the error's path the path of the innermost slot that holds `offset`.
+    #[cold]
+    pub fn locate(&self, offset: usize, error: Error) -> Error {
+        let holds = |slot: &Slot| (slot.start()..slot.end()).contains(&offset);
+        let mut steps = Vec::new();
+        let mut parent = self.roots().find(|(_, slot)| holds(slot));
+        while let Some((index, container)) = parent {
+            let child = self.children(index).enumerate().find(|(_, (_, slot))| holds(slot));
+            steps.extend(child.map(|(position, (_, slot))| match container.kind() {
+                TagKind::List => Step::Index(position),
+                _ => Step::Key(self.text(slot.key())),
+            }));
+            parent = child.map(|(_, child)| child);
+        }
+        steps.into_iter().rev().fold(error, Error::within)
+    }
+}

@@ -1,0 +1,66 @@
+//! The envelope of typed JSON, and how it is written. `docs/formats.md` has the shape.
+
+use crate::compress::Compression;
+use crate::error::Result;
+use crate::node::Node;
+use crate::print::Printer;
+use crate::tag::NbtTag;
+use crate::text::StrRef;
+use crate::wire::NbtFormat;
+
+/// The key that marks typed JSON. Its value is the version.
+pub(crate) const MARKER: &str = "nbtkit-typed-json";
+pub(crate) const VERSION: u32 = 1;
+
+/// What a binary file has besides its roots.
+#[derive(Default)]
+pub(crate) struct Envelope {
+    pub format: NbtFormat,
+    pub compression: Compression,
+    pub header_version: Option<u32>,
+    pub trailing: Vec<u8>,
+}
+
+pub(crate) type Roots = Vec<(String, NbtTag)>;
+
+/// SNBT prints the marker without quotes as a key, and with escaped quotes inside a string.
+pub(crate) fn has_marker(text: &str) -> bool {
+    let marker = format!("\"{MARKER}\"");
+    memchr::memmem::find_iter(text.as_bytes(), &marker)
+        .any(|at| text[at + marker.len()..].trim_start().starts_with(':'))
+}
+
+pub(crate) fn write<'a, N: Node<'a>>(
+    printer: &mut Printer<'_>,
+    envelope: &Envelope,
+    roots: impl Iterator<Item = (StrRef<'a>, N)>,
+) -> Result<()> {
+    let Envelope { format, compression, header_version, trailing } = envelope;
+    printer.text(&format!(r#"{{"{MARKER}":{VERSION},"format":"{format}","compression":"{compression}","#));
+    if let Some(version) = header_version {
+        printer.text(&format!(r#""header_version":{version},"#));
+    }
+    if !trailing.is_empty() {
+        printer.text(r#""trailing":"#);
+        printer.array(trailing.iter().copied(), crate::kind::TagKind::Int, "")?;
+        printer.text(",");
+    }
+    printer.text(r#""roots":["#);
+    for (index, (name, tag)) in roots.enumerate() {
+        printer.text(if index == 0 { r#"{"name":"# } else { r#",{"name":"# });
+        printer.quoted_key(name)?;
+        printer.text(r#","tag":"#);
+        printer.print(tag)?;
+        printer.text("}");
+    }
+    printer.text("]}\n");
+    Ok(())
+}
+
+#[cfg(feature = "typed-json")]
+pub(crate) use super::typed_read::read;
+
+#[cfg(not(feature = "typed-json"))]
+pub(crate) fn read(_: &str, _: crate::limits::Limits) -> Result<(Envelope, Roots)> {
+    Err(crate::Error::new(crate::ErrorKind::UnsupportedFeature, "reading typed JSON needs the feature `typed-json`"))
+}

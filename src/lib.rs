@@ -1,0 +1,111 @@
+//! Reads, searches and edits Minecraft's NBT data: Java and Bedrock files, packets, SNBT, regions
+//! and whole worlds.
+//!
+//! One pass checks the bytes and indexes them. An [`NbtRef`] is a view that decodes only what you
+//! ask for, and converts to an owned [`NbtTag`] when you want a tree.
+//!
+//! ```
+//! use nbtkit::{Edit, NamedTag, NbtPath, NbtReadOptions, NbtWriteOptions, Reader, nbt};
+//!
+//! // Build a tree and write it.
+//! let player = nbt!({ "Health": 20f32, "Items": [{ "id": "minecraft:diamond", "count": 3 }] });
+//! let bytes = nbtkit::write_bytes(&NamedTag::new("", player.try_into()?), &NbtWriteOptions::default())?;
+//!
+//! // View it. A reader reuses its buffers from one document to the next.
+//! let mut reader = Reader::new(NbtReadOptions::any());
+//! let document = reader.read(&bytes)?;
+//! let root = document.root()?;
+//! assert_eq!(root.get("Health").and_then(|health| health.as_float()), Some(20.0));
+//!
+//! // Compile a path once, and run it on any number of views or trees.
+//! let diamonds = NbtPath::parse(r#"..{id:"minecraft:diamond"}.count"#)?;
+//! assert_eq!(diamonds.first(root).and_then(|count| count.as_int()), Some(3));
+//!
+//! // Edit an owned copy, and write it in the form that the file had.
+//! let mut owned: nbtkit::NbtCompound = root.to_tag()?.try_into()?;
+//! owned.set_float("Health", 7.5);
+//! let rewritten = document.with_root(&owned)?;
+//!
+//! // Or splice the change into the bytes, without a tree.
+//! let spliced = document.splice(&Edit::set("Health".parse()?, 7.5f32))?;
+//! assert_eq!(spliced, Some(rewritten));
+//! # Ok::<(), nbtkit::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | read an owned tree in one call | [`read_file`], [`read_bytes`] |
+//! | keep or send a view's document | [`Document`] |
+//! | save a file whole or not at all | [`write_file`], [`replace_file`] |
+//! | parse and print text | [`snbt`], [`json`], [`Layout`] |
+//! | read and write chunks | [`region`] |
+//! | scan, check or edit a world in parallel | [`world`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `serde` (default) | the `serde` module |
+//! | `cli` (default) | the `nbtkit` command, and the next two |
+//! | `libdeflate` | faster gzip and zlib; needs a C compiler |
+//! | `typed-json` | reading typed JSON |
+//!
+//! Without them the library is pure Rust.
+
+// Each group uses only those above it.
+
+// Vocabulary
+mod array;
+mod error;
+mod kind;
+mod limits;
+mod node;
+mod step;
+mod text;
+mod wire;
+
+// Trees
+mod index;
+mod tag;
+mod view;
+
+// Codecs
+mod compress;
+pub mod json;
+mod print;
+pub mod snbt;
+mod write;
+
+// Operations
+mod diff;
+mod edit;
+mod path;
+mod search;
+mod usage;
+
+// Storage
+mod file;
+pub mod region;
+mod save;
+pub mod world;
+
+pub use array::{ArrayIter, ArrayRef};
+pub use compress::Compression;
+pub use diff::{Difference, diff};
+pub use edit::{Change, Edit, Missing};
+pub use error::{Error, ErrorKind, Result};
+pub use file::{
+    Document, DocumentRef, Format, Layout, NamedTag, NbtReadOptions, NbtReadResult, NbtWriteOptions, Reader,
+    read_bytes, read_bytes_all, read_bytes_at, read_file, read_from, write_bytes, write_file, write_to,
+};
+pub use kind::TagKind;
+pub use limits::DEPTH_CAP;
+pub use node::{AsNode, Node, Value};
+pub use path::{Condition, Found, NbtPath};
+pub use save::{WorldLock, replace_file, replace_file_with};
+pub use search::{SearchOptions, TextSearch};
+pub use snbt::Literal;
+pub use tag::{CompoundIntoIter, CompoundIter, NbtCompound, NbtList, NbtTag, TagMut, TagRef};
+pub use text::{NbtString, Printable, StrRef};
+pub use view::{CompoundRef, Elements, Entries, ListRef, NbtRef};
+pub use wire::NbtFormat;

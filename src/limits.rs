@@ -1,0 +1,124 @@
+//! The bounds on depth, size and memory, and the refusals that name them.
+
+use crate::error::{Error, Result};
+
+/// The highest `max_depth` that takes effect; a larger value means this one.
+///
+/// Printing, comparing and dropping a tree recurse. The cap keeps them within a 2 MiB stack.
+pub const DEPTH_CAP: usize = 2048;
+
+pub(crate) const DEFAULT_DEPTH: usize = 512;
+pub(crate) const DEFAULT_SIZE: usize = 512 << 20;
+
+/// Offsets are 32 bits wide, and the first pass may step one string past the end.
+const SIZE_CAP: usize = u32::MAX as usize - (1 << 17);
+
+const RAISE_SIZE: &str = "raise max_decompressed_size (--max-size)";
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub depth: usize,
+    pub size: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { depth: DEFAULT_DEPTH, size: DEFAULT_SIZE }
+    }
+}
+
+impl Limits {
+    /// For trees that are already in memory, whose reader has applied the caller's limits.
+    pub const WIDEST: Self = Self { depth: DEPTH_CAP, size: SIZE_CAP };
+
+    /// From the options' values, where a negative size means no limit.
+    #[inline]
+    pub fn new(max_depth: i32, max_size: i64) -> Self {
+        Self {
+            depth: usize::try_from(max_depth).unwrap_or(0).min(DEPTH_CAP),
+            size: usize::try_from(max_size).unwrap_or(SIZE_CAP).min(SIZE_CAP),
+        }
+    }
+
+    #[inline]
+    pub fn check_size(self, size: usize) -> Result<()> {
+        if size > self.size { Err(self.too_large()) } else { Ok(()) }
+    }
+
+    #[cold]
+    pub fn too_large(self) -> Error {
+        let advice = if self.size == SIZE_CAP { "that is the most one document can hold" } else { RAISE_SIZE };
+        Error::limit(format_args!("the data is larger than the size limit of {} bytes; {advice}", self.size))
+    }
+
+    /// The depth inside a list or compound that lies at `depth`.
+    #[inline]
+    pub fn descend(self, depth: usize) -> Result<usize> {
+        if depth < self.depth { Ok(depth + 1) } else { Err(self.too_deep()) }
+    }
+
+    #[cold]
+    pub fn too_deep(self) -> Error {
+        let depth = self.depth;
+        Error::limit(if depth == DEPTH_CAP {
+            format!("nested deeper than the depth limit of {depth}, the most that max_depth (--max-depth) allows")
+        } else {
+            format!("nested deeper than the depth limit of {depth}; raise max_depth (--max-depth), up to {DEPTH_CAP}")
+        })
+    }
+
+    /// Memory limits grow with a raised size limit, but do not shrink with a lowered one.
+    #[inline]
+    fn memory_unit(self) -> usize {
+        self.size.max(DEFAULT_SIZE)
+    }
+
+    /// The most tags that one index holds, at 16 bytes each.
+    #[inline]
+    pub fn indexed_tags(self) -> usize {
+        self.memory_unit() / 16
+    }
+
+    #[cold]
+    pub fn too_many_tags(self) -> Error {
+        Error::limit(format_args!("the data has more tags than the limit of {}; {RAISE_SIZE}", self.indexed_tags()))
+    }
+
+    /// What a tree may take beside the `held` bytes that it is built from.
+    #[inline]
+    pub fn budget(self, held: usize) -> Budget {
+        let total = self.memory_unit().saturating_mul(3);
+        Budget { left: total.saturating_sub(held), total }
+    }
+}
+
+/// Memory that a tree under construction may still take.
+#[derive(Debug)]
+pub(crate) struct Budget {
+    left: usize,
+    total: usize,
+}
+
+impl Budget {
+    /// The allocator's own cost for one block, at its worst.
+    pub const BLOCK: usize = 32;
+
+    #[inline(always)]
+    pub fn spend(&mut self, bytes: usize) -> Result<()> {
+        match self.left.checked_sub(bytes) {
+            Some(left) => {
+                self.left = left;
+                Ok(())
+            }
+            None => Err(self.exhausted()),
+        }
+    }
+
+    #[cold]
+    fn exhausted(&self) -> Error {
+        Error::limit(format_args!(
+            "the data needs more than the memory limit of {} MiB; {RAISE_SIZE}",
+            self.total >> 20
+        ))
+    }
+}

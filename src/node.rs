@@ -1,0 +1,233 @@
+//! The one interface over views and owned tags, for which every codec and operation is written.
+
+use std::borrow::Cow;
+
+use hashbrown::HashMap;
+
+use crate::array::ArrayRef;
+use crate::error::Error;
+use crate::kind::TagKind;
+use crate::text::StrRef;
+
+pub(crate) mod sealed {
+    pub trait Sealed {}
+}
+
+/// A tag's value, to `match` on. `L` and `C` are the borrowed list and compound types.
+#[derive(Clone, Copy, Debug)]
+pub enum Value<'a, L, C> {
+    /// A Byte.
+    Byte(i8),
+    /// A Short.
+    Short(i16),
+    /// An Int.
+    Int(i32),
+    /// A Long.
+    Long(i64),
+    /// A Float.
+    Float(f32),
+    /// A Double.
+    Double(f64),
+    /// A ByteArray.
+    ByteArray(&'a [i8]),
+    /// A String.
+    String(StrRef<'a>),
+    /// A List.
+    List(L),
+    /// A Compound.
+    Compound(C),
+    /// An IntArray.
+    IntArray(ArrayRef<'a, i32>),
+    /// A LongArray.
+    LongArray(ArrayRef<'a, i64>),
+}
+
+impl<L, C> Value<'_, L, C> {
+    /// A Byte, Short, Int or Long, widened.
+    #[inline]
+    pub fn integer(&self) -> Option<i64> {
+        match *self {
+            Self::Byte(value) => Some(value.into()),
+            Self::Short(value) => Some(value.into()),
+            Self::Int(value) => Some(value.into()),
+            Self::Long(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Any number as an `f64`. A Long beyond 2<sup>53</sup> is rounded.
+    #[inline]
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Float(value) => Some(value.into()),
+            Self::Double(value) => Some(value),
+            _ => self.integer().map(|value| value as f64),
+        }
+    }
+}
+
+/// A borrowed tag: an [`NbtRef`](crate::NbtRef) into bytes, or a [`TagRef`](crate::TagRef) into an
+/// owned tree. Sealed. Use it to write code that takes both.
+pub trait Node<'a>: Copy + sealed::Sealed {
+    /// The borrowed list.
+    type List: Copy;
+    /// The borrowed compound.
+    type Compound: Copy;
+
+    /// The tag's type.
+    fn kind(self) -> TagKind;
+
+    /// The tag's value.
+    fn value(self) -> Value<'a, Self::List, Self::Compound>;
+
+    /// The entries of a compound in order; nothing for other tags.
+    fn entries(self) -> impl Iterator<Item = (StrRef<'a>, Self)>;
+
+    /// The elements of a list or an array; nothing for other tags.
+    fn elements(self) -> impl ExactSizeIterator<Item = Self>;
+
+    /// The element type of a list or an array.
+    fn element_kind(self) -> Option<TagKind>;
+
+    /// The entry of `key` with its position; the last one if the key is repeated.
+    #[doc(hidden)]
+    fn entry(self, key: &str) -> Option<(usize, StrRef<'a>, Self)>;
+
+    /// The value of `key`, and its position among the entries.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn find(self, key: &str) -> Option<(usize, Self)> {
+        self.entry(key).map(|(position, _, value)| (position, value))
+    }
+
+    /// Puts the tag's own path in front of an error's, where the tag knows it.
+    #[doc(hidden)]
+    fn locate(self, error: Error) -> Error;
+}
+
+/// Whatever can stand for a tag in a call: a view, or a reference to an owned tag, list or
+/// compound.
+pub trait AsNode<'a>: Copy {
+    /// The borrowed tag.
+    type Node: Node<'a>;
+
+    /// Borrows the tag.
+    fn as_node(self) -> Self::Node;
+}
+
+/// The value inside `{"": value}`, in which a mixed list holds an element.
+#[inline]
+pub(crate) fn wrapped<'a, N: Node<'a>>(element: N) -> Option<N> {
+    let mut entries = element.entries();
+    let (key, value) = entries.next()?;
+    (key.held_bytes().is_some_and(<[u8]>::is_empty) && entries.next().is_none()).then_some(value)
+}
+
+/// A list's element as the game sees it.
+#[inline]
+pub(crate) fn unwrapped<'a, N: Node<'a>>(element: N) -> N {
+    wrapped(element).unwrap_or(element)
+}
+
+/// Defines the `as_*` methods of a type that has `value()`.
+macro_rules! number_accessors {
+    () => {
+        $crate::node::number_accessors! {
+            as_byte Byte i8; as_short Short i16; as_int Int i32; as_long Long i64;
+            as_float Float f32; as_double Double f64;
+        }
+
+        /// Whether a Byte is not zero.
+        #[inline]
+        pub fn as_bool(&self) -> Option<bool> {
+            self.as_byte().map(|byte| byte != 0)
+        }
+    };
+    ($($name:ident $variant:ident $number:ty;)+) => {$(
+        #[doc = concat!("The value, if this is a tag of type ", stringify!($variant), ".")]
+        #[inline]
+        pub fn $name(&self) -> Option<$number> {
+            match self.value() {
+                $crate::node::Value::$variant(value) => Some(value),
+                _ => None,
+            }
+        }
+    )+};
+}
+pub(crate) use number_accessors;
+
+/// Defines `get_*` and `opt_*` on a compound that has `get` and `locate`.
+macro_rules! typed_getters {
+    ($($get:ident $opt:ident $kind:ident $via:ident $value:ty;)*) => {$(
+        #[doc = concat!("The ", stringify!($kind), " at `key`. A missing key is `InvalidArgument`, ")]
+        #[doc = "and another type is `UnexpectedTagType`."]
+        #[inline]
+        pub fn $get(&self, key: &str) -> $crate::error::Result<$value> {
+            self.$opt(key)?.ok_or_else(|| self.locate($crate::error::Error::missing_key(key)))
+        }
+
+        #[doc = concat!("As [`", stringify!($get), "`](Self::", stringify!($get), "), but a missing key is `None`.")]
+        #[inline]
+        pub fn $opt(&self, key: &str) -> $crate::error::Result<Option<$value>> {
+            let Some(tag) = self.get(key) else { return Ok(None) };
+            let wrong_type = || $crate::error::Error::wrong_type($crate::kind::TagKind::$kind, tag.kind());
+            let value = typed_getters!(@read tag $via).and_then(|value| value.ok_or_else(wrong_type));
+            value.map(Some).map_err(|error| self.locate(error.within_key(key)))
+        }
+    )*};
+    (@read $tag:ident checked_str) => { $tag.checked_str() };
+    (@read $tag:ident $via:ident) => { Ok($tag.$via()) };
+    (numbers) => {
+        typed_getters! {
+            get_byte opt_byte Byte as_byte i8;
+            get_short opt_short Short as_short i16;
+            get_int opt_int Int as_int i32;
+            get_long opt_long Long as_long i64;
+            get_float opt_float Float as_float f32;
+            get_double opt_double Double as_double f64;
+            get_bool opt_bool Byte as_bool bool;
+        }
+    };
+}
+pub(crate) use typed_getters;
+
+/// Whether two tags that are neither lists nor compounds have one type and one value. Floats are
+/// compared by their bits, and a string that does not decode equals nothing.
+#[inline]
+pub(crate) fn same_leaf<'a, 'b>(a: impl Node<'a>, b: impl Node<'b>) -> bool {
+    if a.kind() != b.kind() {
+        return false;
+    }
+    match (a.value(), b.value()) {
+        (Value::String(a), Value::String(b)) => a.same_as(b).unwrap_or(false),
+        (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
+        (Value::Double(a), Value::Double(b)) => a.to_bits() == b.to_bits(),
+        (Value::ByteArray(a), Value::ByteArray(b)) => a == b,
+        (Value::IntArray(a), Value::IntArray(b)) => a == b,
+        (Value::LongArray(a), Value::LongArray(b)) => a == b,
+        (a, b) => a.integer().is_some() && a.integer() == b.integer(),
+    }
+}
+
+/// Looks up many keys in one compound in linear time overall, which a view alone would not.
+pub(crate) enum Lookup<'a, N> {
+    Direct(N),
+    Hashed(HashMap<Cow<'a, str>, (usize, N)>),
+}
+
+impl<'a, N: Node<'a>> Lookup<'a, N> {
+    pub fn new(compound: N, lookups: usize) -> Self {
+        if lookups <= 16 {
+            return Self::Direct(compound);
+        }
+        let entries = compound.entries().enumerate();
+        Self::Hashed(entries.map(|(position, (key, value))| (key.to_str_lossy(), (position, value))).collect())
+    }
+
+    pub fn find(&self, key: &str) -> Option<(usize, N)> {
+        match self {
+            Self::Direct(compound) => compound.find(key),
+            Self::Hashed(entries) => entries.get(key).copied(),
+        }
+    }
+}

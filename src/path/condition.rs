@@ -1,0 +1,104 @@
+//! Comparisons that narrow a path's results.
+
+use std::cmp::Ordering;
+use std::str::FromStr;
+
+use super::parse::PathParser;
+use super::{Found, NbtPath, States};
+use crate::diff::{Equality, equal};
+use crate::error::{Error, Result};
+use crate::kind::TagKind;
+use crate::node::{AsNode, Node, Value};
+use crate::snbt::{Literal, Shape};
+use crate::tag::{NbtTag, TagRef};
+
+/// `PATH OPERATOR VALUE`, such as `count>64` or `.="minecraft:desert"`. See [`NbtPath::narrowed`].
+///
+/// It holds when some value at the path, from the result, compares so with one of
+/// `= != < <= > >=`. Numbers compare across types, and strings by their characters. Other tags are
+/// only equal or not. The value is SNBT, or else plain text, as in `id=minecraft:stone`.
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub(super) path: NbtPath,
+    accepts: fn(Option<Ordering>) -> bool,
+    value: NbtTag,
+    /// What to compare a Float with. An unsuffixed `0.1` must equal `0.1f`.
+    value_for_float: NbtTag,
+}
+
+type Operator = (&'static str, fn(Option<Ordering>) -> bool);
+
+/// Longer ones first.
+const OPERATORS: [Operator; 7] = [
+    ("==", |order| order == Some(Ordering::Equal)),
+    ("!=", |order| order != Some(Ordering::Equal)),
+    ("<=", |order| order.is_some_and(Ordering::is_le)),
+    (">=", |order| order.is_some_and(Ordering::is_ge)),
+    ("=", |order| order == Some(Ordering::Equal)),
+    ("<", |order| order == Some(Ordering::Less)),
+    (">", |order| order == Some(Ordering::Greater)),
+];
+
+impl FromStr for Condition {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let mut parser = PathParser::new(text.trim(), &['=', '!', '<', '>']);
+        let path = parser.path()?;
+        parser.text.skip_space();
+        let rest = parser.text.rest();
+        let Some((sign, accepts)) = OPERATORS.into_iter().find(|(sign, _)| rest.starts_with(sign)) else {
+            return Err(parser.text.expected("one of = != < <= > >=, as in count>64"));
+        };
+        let operand = rest[sign.len()..].trim();
+        let literal = match operand.parse::<Literal>() {
+            Err(_) if operand.starts_with(|c: char| c.is_alphabetic() || c == '#') => operand.into(),
+            parsed => parsed?,
+        };
+        let as_kind = |kind| literal.resolve::<TagRef<'_>>(kind, None);
+        let value =
+            as_kind(None).or_else(|_| as_kind(Some(TagKind::Long))).or_else(|_| as_kind(Some(TagKind::Double)))?;
+        let is_fraction = matches!(literal.0, Shape::Unsuffixed(_)) && value.kind() == TagKind::Double;
+        let value_for_float =
+            as_kind(Some(TagKind::Float)).ok().filter(|_| is_fraction).unwrap_or_else(|| value.clone());
+        Ok(Self { path, accepts, value, value_for_float })
+    }
+}
+
+impl Condition {
+    /// Whether the condition holds for `result`.
+    pub fn holds<'a>(&self, result: impl AsNode<'a>) -> bool {
+        self.holds_for(result.as_node())
+    }
+
+    pub(super) fn holds_for<'a, N: Node<'a>>(&self, result: N) -> bool {
+        // Through `dyn`, or each level of conditions would need a `select` of its own.
+        let mut stop_at_hit: &mut dyn FnMut(&Found<'_, 'a, N>) -> Result<(), ()> =
+            &mut |found| if (self.accepts)(self.compare(found.value())) { Err(()) } else { Ok(()) };
+        self.path.select(&Found::root(result), States::START, &mut stop_at_hit).is_err()
+    }
+
+    fn compare<'a>(&self, tag: impl Node<'a>) -> Option<Ordering> {
+        let wanted = if tag.kind() == TagKind::Float { &self.value_for_float } else { &self.value };
+        let (left, right) = (tag.value(), wanted.value());
+        match (left.integer(), left.number(), right.integer(), right.number()) {
+            (Some(left), _, Some(right), _) => Some(left.cmp(&right)),
+            (Some(left), _, _, Some(right)) => compare_exactly(left, right),
+            (_, Some(left), Some(right), _) => compare_exactly(right, left).map(Ordering::reverse),
+            (_, Some(left), _, Some(right)) if left.is_nan() && right.is_nan() => Some(Ordering::Equal),
+            (_, Some(left), _, Some(right)) => left.partial_cmp(&right),
+            _ if equal(tag, wanted.as_node(), Equality::AnyOrder) => Some(Ordering::Equal),
+            _ => match (left, right) {
+                (Value::String(left), Value::String(right)) => {
+                    Some(left.to_str_lossy().cmp(&right.to_str_lossy())).filter(|order| order.is_ne())
+                }
+                _ => None,
+            },
+        }
+    }
+}
+
+/// A long does not always survive the trip through `f64`.
+fn compare_exactly(integer: i64, float: f64) -> Option<Ordering> {
+    Some((integer as f64).partial_cmp(&float)?.then(i128::from(integer).cmp(&(float as i128))))
+}

@@ -1,0 +1,51 @@
+//! A result with the way to it, kept on the stack so that only printing it costs anything.
+
+use crate::node::Node;
+use crate::step::Step;
+
+/// A tag that a search has reached, and the way there.
+pub struct Found<'t, 'a, N> {
+    value: N,
+    parent: Option<(&'t Found<'t, 'a, N>, Step<'a>)>,
+}
+
+impl<'t, 'a, N: Node<'a>> Found<'t, 'a, N> {
+    #[inline(always)]
+    pub(crate) fn root(value: N) -> Self {
+        Self { value, parent: None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn child(&'t self, step: Step<'a>, value: N) -> Self {
+        Self { value, parent: Some((self, step)) }
+    }
+
+    /// The tag.
+    #[inline(always)]
+    pub fn value(&self) -> N {
+        self.value
+    }
+
+    /// The container that holds the tag; `None` at the root.
+    pub fn parent(&self) -> Option<&'t Self> {
+        self.parent.map(|(parent, _)| parent)
+    }
+
+    pub(crate) fn step(&self) -> Option<Step<'a>> {
+        self.parent.map(|(_, step)| step)
+    }
+
+    /// The concrete path, which selects exactly this tag when it is parsed again.
+    pub fn path(&self) -> String {
+        let mut path = String::new();
+        self.push_path(&mut path);
+        if path.is_empty() { ".".into() } else { path }
+    }
+
+    fn push_path(&self, path: &mut String) {
+        if let Some((parent, step)) = self.parent {
+            parent.push_path(path);
+            step.push_to(path);
+        }
+    }
+}

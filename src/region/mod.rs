@@ -1,0 +1,175 @@
+//! Region files (`r.X.Z.mca` and `.mcr`), which hold 32 by 32 chunks.
+//!
+//! ```no_run
+//! use nbtkit::{Reader, region::Region};
+//!
+//! let region = Region::open("world/region/r.0.0.mca")?;
+//! let mut reader = Reader::default();
+//! for position in region.chunks() {
+//!     // Damage costs only its own chunk.
+//!     match reader.read_chunk(&region, position) {
+//!         Ok(chunk) => println!("{position}: {:?}", chunk.root()?.get("Status")),
+//!         Err(error) => eprintln!("{error}"),
+//!     }
+//! }
+//! # Ok::<(), nbtkit::Error>(())
+//! ```
+
+mod chunk;
+mod position;
+mod sectors;
+mod storage;
+mod writer;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU8;
+
+pub(crate) use position::origin_in_name;
+pub use position::{ChunkPos, is_region_name};
+use storage::Storage;
+pub use writer::RegionWriter;
+use zerocopy::big_endian::U32;
+use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
+
+pub use crate::compress::ChunkCompression;
+use crate::error::{Error, InFile, Result};
+use crate::save::Stamp;
+
+const SECTOR: usize = 4096;
+pub(crate) const SLOTS: usize = 1024;
+
+/// The sector count that stands for "this many or more".
+const MOST_SECTORS: usize = 255;
+
+#[derive(FromBytes, IntoBytes, Immutable)]
+#[repr(C)]
+struct Header {
+    /// A sector offset in three bytes, and a sector count in one.
+    places: [U32; SLOTS],
+    timestamps: [U32; SLOTS],
+}
+
+/// An open region. It holds only the header, reads chunks on demand, and can be shared by threads.
+pub struct Region {
+    storage: Storage,
+    path: Option<PathBuf>,
+    pub(crate) stamp: Option<Stamp>,
+    /// The first chunk, if the file's name gives it.
+    pub(crate) origin: Option<ChunkPos>,
+    header: Box<Header>,
+    /// What reading has shown about each chunk's length, which writing needs.
+    fits: Box<[AtomicU8; SLOTS]>,
+    sharers: OnceLock<Vec<Option<u16>>>,
+}
+
+impl Region {
+    /// Opens a file. One whose name has no coordinates is region 0,0.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let file = File::open(path).in_file(path)?;
+        let metadata = file.metadata().in_file(path)?;
+        let region = Self::new(Storage::File(file, metadata.len())).in_file(path)?;
+        Ok(Self { stamp: Some(Stamp::of(&metadata)), ..region.named(path) })
+    }
+
+    /// A region in memory, as region 0,0. It cannot reach chunks that are in `.mcc` files.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
+        Self::new(Storage::Bytes(bytes))
+    }
+
+    fn new(storage: Storage) -> Result<Self> {
+        let mut region = Self { storage, ..Self::empty() };
+        match region.storage.len() {
+            0 => {}
+            len if len < size_of::<Header>() as u64 => {
+                return Err(Error::malformed(format_args!(
+                    "the region's header is cut short: it has {len} of 8192 bytes"
+                )));
+            }
+            _ => region.storage.read(0, region.header.as_mut_bytes())?,
+        }
+        Ok(region)
+    }
+
+    pub(crate) fn empty() -> Self {
+        let (header, fits) = (Box::new(Header::new_zeroed()), Box::new([const { AtomicU8::new(0) }; SLOTS]));
+        Self {
+            storage: Storage::Bytes(Vec::new()),
+            path: None,
+            stamp: None,
+            origin: None,
+            header,
+            fits,
+            sharers: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn named(self, path: &Path) -> Self {
+        Self { path: Some(path.to_owned()), origin: origin_in_name(path), ..self }
+    }
+
+    /// The chunks that the header lists, readable or not, by slot.
+    pub fn chunks(&self) -> impl Iterator<Item = ChunkPos> {
+        self.slots(0..SLOTS).map(|slot| self.position(slot))
+    }
+
+    /// Whether the header lists this chunk.
+    pub fn contains(&self, position: ChunkPos) -> bool {
+        self.slot(position).is_ok_and(|slot| self.has(slot))
+    }
+
+    /// When a chunk was last saved, in seconds since 1970.
+    pub fn timestamp(&self, position: ChunkPos) -> Option<u32> {
+        self.slot(position).ok().filter(|&slot| self.has(slot)).map(|slot| self.header.timestamps[slot].get())
+    }
+
+    /// Tells the system that most of the file is about to be read. Slot order jumps around in it,
+    /// which defeats the usual read-ahead.
+    pub(crate) fn prefetch(&self) {
+        self.storage.prefetch();
+    }
+
+    pub(crate) fn has(&self, slot: usize) -> bool {
+        self.header.places[slot].get() != 0
+    }
+
+    pub(crate) fn slots(&self, range: std::ops::Range<usize>) -> impl Iterator<Item = usize> {
+        range.filter(|&slot| self.has(slot))
+    }
+
+    /// The first sector and the number of sectors.
+    fn place(&self, slot: usize) -> (usize, usize) {
+        let place = self.header.places[slot].get() as usize;
+        (place >> 8, place & 0xFF)
+    }
+
+    pub(crate) fn position(&self, slot: usize) -> ChunkPos {
+        self.origin.unwrap_or_default().at_slot(slot)
+    }
+
+    pub(crate) fn slot(&self, position: ChunkPos) -> Result<usize> {
+        let outside =
+            || self.blame(None, Error::invalid(format_args!("chunk {position} does not belong in this region")));
+        (position.origin() == self.origin.unwrap_or_default()).then(|| position.slot()).ok_or_else(outside)
+    }
+
+    /// The file that holds a chunk too large for the region.
+    pub(crate) fn external_path(&self, slot: usize) -> Option<PathBuf> {
+        self.path.as_deref().map(|path| self.position(slot).external_path(path))
+    }
+
+    /// Names the file and the chunk in an error.
+    #[cold]
+    pub(crate) fn blame(&self, slot: Option<usize>, error: Error) -> Error {
+        let error = match slot.map(|slot| self.position(slot)) {
+            Some(position) => error.in_chunk((position.x, position.z)),
+            None => error,
+        };
+        match &self.path {
+            Some(path) => error.in_file(path),
+            None => error,
+        }
+    }
+}

@@ -1,0 +1,321 @@
+//! Writes a region anew, with its `.mcc` files, so that a crash leaves each chunk old or new.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use zerocopy::{FromZeros, IntoBytes};
+
+use super::chunk::{EXTERNAL, Fit, PREFIX, Prefix};
+use super::{ChunkCompression, ChunkPos, Header, MOST_SECTORS, Region, SECTOR, SLOTS, origin_in_name};
+use crate::compress::{Inflater, compress};
+use crate::error::{Error, ErrorKind, InFile, Result};
+use crate::file::{NbtReadOptions, Reader};
+use crate::limits::Limits;
+use crate::save::{Backup, Staged, Stamp, WorldLock, absolute, remove_file};
+use crate::wire::NbtFormat;
+
+/// Changes to a region, which [`save`](Self::save) writes all at once.
+///
+/// Untouched chunks keep their compressed bytes and timestamps, readable or not. The new file is
+/// padded, has true lengths and has no gaps or overlaps.
+///
+/// ```no_run
+/// use nbtkit::region::{ChunkCompression, ChunkPos, RegionWriter};
+///
+/// let mut region = RegionWriter::open("world/region/r.0.0.mca")?;
+/// region.set_chunk(ChunkPos::new(3, 4), std::fs::read("chunk.nbt")?, ChunkCompression::Zlib)?;
+/// region.remove_chunk(ChunkPos::new(0, 0))?;
+/// region.save()?;
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
+pub struct RegionWriter {
+    old: Arc<Region>,
+    path: PathBuf,
+    /// `None` removes the chunk.
+    changes: BTreeMap<usize, Option<NewChunk>>,
+}
+
+struct NewChunk {
+    codec: ChunkCompression,
+    stream: Vec<u8>,
+    timestamp: u32,
+}
+
+/// A chunk as the new file has it.
+struct Entry<'w> {
+    slot: usize,
+    timestamp: u32,
+    compression_byte: u8,
+    len: usize,
+    data: Data<'w>,
+}
+
+enum Data<'w> {
+    New(&'w [u8]),
+    /// This many bytes from this offset of the old file. For an unreadable chunk they may be more
+    /// than its stated length, since that may be what is wrong.
+    Old(u64, usize),
+}
+
+impl Entry<'_> {
+    fn size(&self) -> usize {
+        PREFIX + if let Data::Old(_, len) = self.data { len } else { self.len }
+    }
+}
+
+/// Every new file of a save, synced and waiting to be renamed.
+pub(crate) struct StagedRegion {
+    pub path: PathBuf,
+    read: Option<Stamp>,
+    externals: Vec<(PathBuf, Staged)>,
+    /// `None` deletes the region.
+    region: Option<Staged>,
+    obsolete: Vec<PathBuf>,
+}
+
+fn needs_external(stream_len: usize) -> bool {
+    (PREFIX + stream_len).div_ceil(SECTOR) > MOST_SECTORS
+}
+
+impl RegionWriter {
+    /// Starts from the region at `path`, or from an empty one if there is no such file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        match Region::open(path) {
+            Err(error) if error.io_kind() == Some(io::ErrorKind::NotFound) => Ok(Self::anew(path)),
+            opened => Ok(Self::over(Arc::new(opened?), path)),
+        }
+    }
+
+    /// Starts from nothing, whatever is at `path`.
+    pub(crate) fn anew(path: &Path) -> Self {
+        Self::over(Arc::new(Region::empty().named(path)), path)
+    }
+
+    /// Saves to `path`, which need not be where `old` came from.
+    pub(crate) fn over(old: Arc<Region>, path: &Path) -> Self {
+        Self { old, path: path.to_owned(), changes: BTreeMap::new() }
+    }
+
+    pub(crate) fn saved_to(self, path: &Path) -> Self {
+        Self { path: path.to_owned(), ..self }
+    }
+
+    pub(crate) fn old(&self) -> &Region {
+        &self.old
+    }
+
+    /// Adds or replaces a chunk. `nbt` is one uncompressed Java root compound, which is checked.
+    pub fn set_chunk(&mut self, position: ChunkPos, nbt: Vec<u8>, compression: ChunkCompression) -> Result<()> {
+        let slot = self.old.slot(position)?;
+        let mut reader = Reader::new(NbtReadOptions {
+            max_depth: i32::MAX,
+            max_decompressed_size: -1,
+            ..NbtReadOptions::new(NbtFormat::Java)
+        });
+        reader.read_at(&nbt, 0).map_err(|error| self.old.blame(Some(slot), error))?;
+        self.set_stream(slot, compression, compress(compression, nbt)?);
+        Ok(())
+    }
+
+    pub(crate) fn set_stream(&mut self, slot: usize, codec: ChunkCompression, stream: Vec<u8>) {
+        let timestamp = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as u32;
+        self.set_stream_saved_at(slot, codec, stream, timestamp);
+    }
+
+    pub(crate) fn set_stream_saved_at(
+        &mut self,
+        slot: usize,
+        codec: ChunkCompression,
+        stream: Vec<u8>,
+        timestamp: u32,
+    ) {
+        self.changes.insert(slot, Some(NewChunk { codec, stream, timestamp }));
+    }
+
+    /// Removes a chunk, if it is there.
+    pub fn remove_chunk(&mut self, position: ChunkPos) -> Result<()> {
+        self.remove_slot(self.old.slot(position)?);
+        Ok(())
+    }
+
+    pub(crate) fn remove_slot(&mut self, slot: usize) {
+        self.changes.insert(slot, None);
+    }
+
+    /// Replaces the file, as [`replace_file`](crate::replace_file) does.
+    ///
+    /// It fails, and changes nothing, if the file changed since it was opened, or if the bytes of
+    /// an untouched chunk cannot be located.
+    pub fn save(self) -> Result<()> {
+        let _lock = WorldLock::acquire(&self.path, false)?;
+        self.stage(None, false)?.commit()
+    }
+
+    /// The untouched chunks, or the refusal that a save would end in.
+    pub(crate) fn untouched(&self) -> Result<Vec<(usize, Prefix)>> {
+        let refusal = |slot, error: Error| {
+            let advice = "so the region was not rewritten; repair it with `restore --damaged` or `prune --damaged`";
+            self.old.blame(Some(slot), error.reworded(|why| format!("{why}, {advice}")))
+        };
+        let slots = self.old.slots(0..SLOTS).filter(|slot| !self.changes.contains_key(slot));
+        slots.map(|slot| Ok((slot, self.old.prefix(slot).map_err(|error| refusal(slot, error))?))).collect()
+    }
+
+    /// Makes the backups and writes every new file, but replaces none yet.
+    pub(crate) fn stage(mut self, backup: Option<&Backup>, delete_if_empty: bool) -> Result<StagedRegion> {
+        let path = self.path.clone();
+        let in_place = self.old.path.as_deref().is_some_and(|old| absolute(old) == absolute(&path));
+        let origin = origin_in_name(&path).unwrap_or_default();
+        let external_path = |slot| origin.at_slot(slot).external_path(&path);
+        let (old, untouched) = (Arc::clone(&self.old), self.untouched()?);
+        let old_prefix = |slot| old.prefix(slot).ok().filter(|_| old.has(slot));
+        for (&slot, chunk) in &mut self.changes {
+            if let (Some(chunk), Some(stub)) = (chunk, old_prefix(slot).filter(|prefix| prefix.is_external)) {
+                chunk.match_stub(stub)?;
+            }
+        }
+
+        let mut reader = Reader::new(NbtReadOptions::any());
+        let mut entries: Vec<_> =
+            untouched.iter().map(|&(slot, prefix)| old_entry(&old, slot, prefix, &mut reader)).collect();
+        let (mut streams, mut obsolete) = (Vec::new(), Vec::new());
+        for (&slot, chunk) in &self.changes {
+            let was = old_prefix(slot);
+            let was_long =
+                was.is_some_and(|was| !was.is_external && needs_external(was.len) && old.place(slot).1 == MOST_SECTORS);
+            let is_external = chunk.as_ref().is_some_and(|chunk| needs_external(chunk.stream.len()) && !was_long);
+            if in_place && !is_external && was.is_some_and(|was| was.is_external) {
+                obsolete.push(external_path(slot));
+            }
+            let Some(NewChunk { codec, stream, timestamp }) = chunk else { continue };
+            let (flag, inline) = if is_external { (EXTERNAL, &[][..]) } else { (0, &stream[..]) };
+            entries.push(Entry {
+                slot,
+                timestamp: *timestamp,
+                compression_byte: *codec as u8 | flag,
+                len: inline.len(),
+                data: Data::New(inline),
+            });
+            streams.extend(is_external.then(|| (external_path(slot), stream)));
+        }
+        entries.sort_unstable_by_key(|entry| entry.slot);
+
+        if let Some(backup) = backup {
+            // Untouched external chunks go too, so that the copy is a whole region.
+            let was_external = old.slots(0..SLOTS).filter(|&slot| old_prefix(slot).is_some_and(|was| was.is_external));
+            was_external.map(external_path).chain([path.clone()]).try_for_each(|file| backup.copy(&file))?;
+        }
+        let stage_external = |file: PathBuf, bytes: &[u8]| {
+            let staged = Staged::write(&file, Some(&path), |out| Ok(out.write_all(bytes)?)).in_file(&file)?;
+            Ok::<_, Error>((file, staged))
+        };
+        let mut externals: Vec<_> =
+            streams.into_iter().map(|(file, stream)| stage_external(file, stream)).collect::<Result<_>>()?;
+        for &(slot, _) in untouched.iter().filter(|(_, prefix)| prefix.is_external && !in_place) {
+            let stored = reader.load(&old, slot).map_err(|error| old.blame(Some(slot), error))?;
+            externals.push(stage_external(external_path(slot), stored.stream(&reader))?);
+        }
+        let shares_externals = |(file, _): &(PathBuf, Staged)| {
+            (0..SLOTS).filter_map(|slot| old.external_path(slot)).any(|own| absolute(&own) == absolute(file))
+        };
+        if !in_place && externals.iter().any(shares_externals) {
+            return Err(Error::invalid(
+                "the copy would share .mcc files with the original; write it to another folder",
+            )
+            .in_file(&path));
+        }
+        let region = if entries.is_empty() && delete_if_empty {
+            None
+        } else {
+            Some(Staged::write(&path, None, |out| write_region(out, &old, &entries)).in_file(&path)?)
+        };
+        Ok(StagedRegion { read: old.stamp.filter(|_| in_place), path, externals, region, obsolete })
+    }
+}
+
+impl NewChunk {
+    /// A `.mcc` file is replaced before its stub. If both are to stay readable in between, they must
+    /// agree on the compression.
+    fn match_stub(&mut self, stub: Prefix) -> Result<()> {
+        let Some(codec) = stub.codec().ok().filter(|&codec| codec != self.codec && needs_external(self.stream.len()))
+        else {
+            return Ok(());
+        };
+        let mut nbt = std::mem::take(&mut self.stream);
+        if self.codec != ChunkCompression::None {
+            let mut inflater = Inflater::default();
+            inflater.chunk(self.codec, &nbt, nbt.len(), Limits::WIDEST)?;
+            nbt = inflater.output().to_vec();
+        }
+        (self.codec, self.stream) = (codec, compress(codec, nbt)?);
+        Ok(())
+    }
+}
+
+fn old_entry(old: &Region, slot: usize, prefix: Prefix, reader: &mut Reader) -> Entry<'static> {
+    if old.fit(slot) == Fit::Unknown && !prefix.is_external {
+        // Only reading shows whether the stated length is true. An error leaves it unknown.
+        let _ = reader.read_slot(old, slot);
+    }
+    let start = prefix.offset + PREFIX as u64;
+    let len = prefix.len + usize::from(old.fit(slot) == Fit::OneShort);
+    let kept = match old.fit(slot) {
+        Fit::Unknown if !prefix.is_external => {
+            len.max((old.place(slot).1 * SECTOR - PREFIX).min((old.storage.len() - start) as usize))
+        }
+        _ => len,
+    };
+    let compression_byte = prefix.codec_id | if prefix.is_external { EXTERNAL } else { 0 };
+    Entry { slot, timestamp: old.header.timestamps[slot].get(), compression_byte, len, data: Data::Old(start, kept) }
+}
+
+fn write_region(out: &mut dyn Write, old: &Region, entries: &[Entry<'_>]) -> Result<()> {
+    let mut header = Header::new_zeroed();
+    let mut sector = size_of::<Header>() / SECTOR;
+    for entry in entries {
+        let count = entry.size().div_ceil(SECTOR);
+        if sector >= 1 << 24 || entry.len >= i32::MAX as usize {
+            return Err(Error::new(ErrorKind::LimitExceeded, "the chunks are too large for one region file"));
+        }
+        header.places[entry.slot].set((sector << 8 | count.min(MOST_SECTORS)) as u32);
+        header.timestamps[entry.slot].set(entry.timestamp);
+        sector += count;
+    }
+    out.write_all(header.as_bytes())?;
+    let mut buffer = Vec::new();
+    for entry in entries {
+        buffer.clear();
+        buffer.resize(entry.size().next_multiple_of(SECTOR), 0);
+        buffer[..4].copy_from_slice(&(entry.len as u32 + 1).to_be_bytes());
+        buffer[4] = entry.compression_byte;
+        match entry.data {
+            Data::New(stream) => buffer[PREFIX..entry.size()].copy_from_slice(stream),
+            Data::Old(offset, _) => old.storage.read(offset, &mut buffer[PREFIX..entry.size()])?,
+        }
+        out.write_all(&buffer)?;
+    }
+    Ok(())
+}
+
+impl StagedRegion {
+    pub fn is_deletion(&self) -> bool {
+        self.region.is_none()
+    }
+
+    /// New `.mcc` files come before the region that points to them, and old ones go after it.
+    pub fn commit(self) -> Result<()> {
+        self.read.map_or(Ok(()), |stamp| stamp.check(&self.path))?;
+        for (file, staged) in self.externals {
+            staged.commit(None).in_file(&file)?;
+        }
+        match self.region {
+            Some(staged) => staged.commit(self.read).in_file(&self.path)?,
+            None => remove_file(&self.path)?,
+        }
+        self.obsolete.iter().try_for_each(|file| remove_file(file))
+    }
+}

@@ -1,0 +1,372 @@
+//! The structure of SNBT: values, containers, space and comments.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use super::number::Number;
+use crate::error::{Error, ErrorKind, Result};
+use crate::kind::TagKind;
+use crate::limits::{Budget, Limits};
+use crate::print::BARE;
+use crate::tag::{CompoundBuilder, Key, NbtList, NbtTag};
+use crate::text::Decoded;
+
+/// What the parser builds: a tag, or a [`Literal`](super::Literal), whose numbers wait for a type.
+pub(crate) trait Build: From<NbtTag> {
+    type Entries;
+    fn number(number: Number<'_>) -> Result<Self>;
+    fn list(elements: Vec<Self>, lenient: bool) -> Result<Self>;
+    /// Whether the elements will need wrappers.
+    fn is_mixed(_elements: &[Self]) -> bool {
+        false
+    }
+    fn entries() -> Self::Entries;
+    fn push(entries: &mut Self::Entries, key: Key, value: Self);
+    fn compound(entries: Self::Entries) -> Self;
+}
+
+impl Build for NbtTag {
+    type Entries = CompoundBuilder;
+
+    #[inline(always)]
+    fn number(number: Number<'_>) -> Result<Self> {
+        number.to_tag(number.kind())
+    }
+
+    #[inline(always)]
+    fn list(elements: Vec<Self>, lenient: bool) -> Result<Self> {
+        if lenient {
+            return Ok(NbtList::mixed(elements).into());
+        }
+        NbtList::try_from(elements).map(Self::List).map_err(|error| error.with_kind(ErrorKind::MalformedData))
+    }
+
+    fn is_mixed(elements: &[Self]) -> bool {
+        elements.windows(2).any(|pair| pair[0].kind() != pair[1].kind())
+    }
+
+    #[inline(always)]
+    fn entries() -> CompoundBuilder {
+        CompoundBuilder::with_capacity(0)
+    }
+
+    #[inline(always)]
+    fn push(entries: &mut CompoundBuilder, key: Key, value: Self) {
+        entries.push(key, value);
+    }
+
+    #[inline(always)]
+    fn compound(entries: CompoundBuilder) -> Self {
+        Self::Compound(entries.finish())
+    }
+}
+
+/// A growing vector holds up to twice its elements, and starts with room for four.
+const ELEMENT_COST: usize = 2 * size_of::<NbtTag>() + Budget::BLOCK;
+const ENTRY_COST: usize = 2 * CompoundBuilder::ENTRY_COST;
+const CONTAINER_COST: usize = 2 * CompoundBuilder::ENTRY_COST;
+
+pub(crate) struct Parser<'t> {
+    pub(super) text: &'t str,
+    pub at: usize,
+    lenient: bool,
+    limits: Limits,
+    budget: Budget,
+    pub saw_comment: bool,
+}
+
+impl<'t> Parser<'t> {
+    pub fn new(text: &'t str, lenient: bool, limits: Limits) -> Self {
+        let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
+        Self { text, at: 0, lenient, limits, budget: limits.budget(3 * text.len()), saw_comment: false }
+    }
+
+    #[inline(always)]
+    pub(super) fn bytes(&self) -> &'t [u8] {
+        self.text.as_bytes()
+    }
+
+    #[inline(always)]
+    pub fn peek(&self) -> Option<u8> {
+        self.bytes().get(self.at).copied()
+    }
+
+    pub fn rest(&self) -> &'t str {
+        &self.text[self.at..]
+    }
+
+    #[inline(always)]
+    pub fn eat(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == Some(byte);
+        self.at += usize::from(is_next);
+        is_next
+    }
+
+    #[cold]
+    pub(super) fn place(&self, at: usize, error: Error) -> Error {
+        error.after_text(&self.text[..at])
+    }
+
+    #[cold]
+    pub fn fail_at(&self, at: usize, message: impl fmt::Display) -> Error {
+        self.place(at, Error::malformed(message))
+    }
+
+    #[cold]
+    pub fn expected(&self, what: impl fmt::Display) -> Error {
+        let Some(found) = self.rest().chars().next() else {
+            return self.fail_at(self.at, format_args!("expected {what}, but the text ends"));
+        };
+        let hint = match found {
+            ':' => "; text with a colon needs quotes",
+            '\0' => "; UTF-16 text needs a byte-order mark",
+            '“' | '”' | '‘' | '’' => "; use straight quotes",
+            '#' | '/' if self.lenient => "; a comment needs a line of its own",
+            _ if found.is_whitespace() && !found.is_ascii() => "; use plain spaces",
+            _ => "",
+        };
+        self.fail_at(self.at, format_args!("expected {what}, found {found:?}{hint}"))
+    }
+
+    /// Skips space and comments, and tells whether a line ended.
+    #[inline(always)]
+    pub fn skip_space(&mut self) -> bool {
+        match self.peek() {
+            Some(0..=b' ' | b'#' | b'/') => self.skip_some_space(),
+            _ => false,
+        }
+    }
+
+    fn skip_some_space(&mut self) -> bool {
+        let mut at_line_start = self.at == 0;
+        loop {
+            match self.bytes()[self.at..] {
+                [b' ' | b'\t', ..] => {}
+                [b'\n' | b'\r', ..] => at_line_start = true,
+                ref comment @ ([b'#', ..] | [b'/', b'/', ..]) if at_line_start && self.lenient => {
+                    self.at += memchr::memchr2(b'\n', b'\r', comment).unwrap_or(comment.len()) - 1;
+                    self.saw_comment = true;
+                }
+                _ => return at_line_start,
+            }
+            self.at += 1;
+        }
+    }
+
+    /// Parses text that is one value and nothing else.
+    pub fn only_value<B: Build>(&mut self) -> Result<B> {
+        self.skip_space();
+        let value = self.value(0)?;
+        self.skip_space();
+        if self.peek().is_some() { Err(self.expected("the end of the text")) } else { Ok(value) }
+    }
+
+    /// Parses the value that starts at the next byte, inside `depth` containers.
+    #[inline(always)]
+    pub fn value<B: Build>(&mut self, depth: usize) -> Result<B> {
+        match self.peek() {
+            Some(b'{') => self.compound(depth),
+            Some(b'[') => self.sequence(depth),
+            _ => self.leaf(depth),
+        }
+    }
+
+    fn leaf<B: Build>(&mut self, depth: usize) -> Result<B> {
+        if matches!(self.peek(), Some(b'"' | b'\'')) {
+            return Ok(NbtTag::String(self.quoted()?.into()).into());
+        }
+        let (start, word) = (self.at, self.word());
+        if let Some(number) = Number::parse(word, self.lenient) {
+            return B::number(number).map_err(|error| self.place(start, error));
+        }
+        self.other_word(word, depth).map(B::from)
+    }
+
+    #[inline(never)]
+    fn other_word(&mut self, word: &str, depth: usize) -> Result<NbtTag> {
+        let is = |name: &str| word == name || (self.lenient && word.eq_ignore_ascii_case(name));
+        match word {
+            "" => Err(self.expected("a value")),
+            "bool" | "uuid" if self.rest().trim_ascii_start().starts_with('(') => self.function(word, depth),
+            _ if is("true") || is("false") => Ok(is("true").into()),
+            _ => Ok(word.into()),
+        }
+    }
+
+    #[inline(always)]
+    fn word(&mut self) -> &'t str {
+        let start = self.at;
+        while self.peek().is_some_and(|byte| BARE[usize::from(byte)]) {
+            self.at += 1;
+        }
+        &self.text[start..self.at]
+    }
+
+    fn function(&mut self, name: &str, depth: usize) -> Result<NbtTag> {
+        self.skip_space();
+        let depth = self.open(depth)?;
+        let start = self.at;
+        let argument: NbtTag = self.value(depth)?;
+        self.skip_space();
+        if !self.eat(b')') {
+            return Err(self.expected("')'"));
+        }
+        let (result, needs) = match name {
+            "bool" => (argument.value().number().map(|number| (number != 0.0).into()), "a number"),
+            _ => (argument.as_str().and_then(uuid), "a string such as \"f81d4fae-7dec-11d0-a765-00a0c91e6bf6\""),
+        };
+        result.ok_or_else(|| self.fail_at(start, format_args!("{name}() needs {needs}")))
+    }
+
+    /// Steps over an opening bracket and the space after it.
+    #[inline(always)]
+    fn open(&mut self, depth: usize) -> Result<usize> {
+        let depth = self.limits.descend(depth).map_err(|error| self.place(self.at, error))?;
+        self.at += 1;
+        self.skip_space();
+        Ok(depth)
+    }
+
+    #[inline(always)]
+    pub fn spend(&mut self, bytes: usize) -> Result<()> {
+        self.budget.spend(bytes).map_err(|error| self.place(self.at, error))
+    }
+
+    /// Steps over what follows an element, and stops at the next one or at `close`.
+    #[inline(always)]
+    fn separator(&mut self, close: u8) -> Result<()> {
+        let line_ended = self.skip_space();
+        if self.eat(b',') {
+            self.skip_space();
+        } else if self.peek() != Some(close) && !(line_ended && self.lenient && self.peek().is_some()) {
+            return Err(self.expected_separator(close));
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn expected_separator(&self, close: u8) -> Error {
+        self.expected(format_args!("',' or '{}'", char::from(close)))
+    }
+
+    fn compound<B: Build>(&mut self, depth: usize) -> Result<B> {
+        let depth = self.open(depth)?;
+        let mut entries = B::entries();
+        let mut cost = CONTAINER_COST + ENTRY_COST;
+        while !self.eat(b'}') {
+            self.spend(std::mem::replace(&mut cost, ENTRY_COST))?;
+            let key = self.key()?;
+            B::push(&mut entries, key, self.value(depth)?);
+            self.separator(b'}')?;
+        }
+        Ok(B::compound(entries))
+    }
+
+    /// Reads a key with its colon.
+    #[inline]
+    fn key(&mut self) -> Result<Key> {
+        let (start, word) = (self.at, self.word());
+        let key = match Key::from_prefix(&self.bytes()[start..], word.len()) {
+            Some(key) if self.peek() == Some(b':') && !word.is_empty() => key,
+            _ => {
+                self.at = start;
+                let key = Key::new(&self.any_key()?);
+                self.skip_space();
+                key
+            }
+        };
+        if !self.eat(b':') {
+            return Err(self.expected("':' after a key"));
+        }
+        self.skip_space();
+        Ok(key)
+    }
+
+    fn any_key(&mut self) -> Result<Cow<'t, str>> {
+        if matches!(self.peek(), Some(b'"' | b'\'')) {
+            return self.quoted_key();
+        }
+        let is_bare = |c: char| if c.is_ascii() { BARE[c as usize] } else { self.lenient && c.is_alphanumeric() };
+        let word = self.rest().split(|c| !is_bare(c)).next().unwrap_or_default();
+        self.at += word.len();
+        if word.is_empty() { Err(self.expected("a key or '}'")) } else { Ok(word.into()) }
+    }
+
+    pub fn quoted_key(&mut self) -> Result<Cow<'t, str>> {
+        let start = self.at;
+        match self.quoted()? {
+            Decoded::Text(key) => Ok(key),
+            Decoded::Surrogates(_) => Err(self.fail_at(start, "a key cannot hold a lone surrogate")),
+        }
+    }
+
+    fn sequence<B: Build>(&mut self, depth: usize) -> Result<B> {
+        let start = self.at;
+        if let Some(array) = self.array(depth)? {
+            return Ok(array.into());
+        }
+        let depth = self.open(depth)?;
+        let mut elements = Vec::new();
+        let mut cost = CONTAINER_COST;
+        while !self.eat(b']') {
+            self.spend(std::mem::replace(&mut cost, ELEMENT_COST))?;
+            elements.push(self.value(depth)?);
+            self.separator(b']')?;
+        }
+        if self.lenient && B::is_mixed(&elements) {
+            self.spend(elements.len() * ENTRY_COST)?;
+        }
+        B::list(elements, self.lenient).map_err(|error| self.place(start, error))
+    }
+
+    /// Parses a typed array, if that is what the next bracket opens.
+    fn array(&mut self, depth: usize) -> Result<Option<NbtTag>> {
+        let [letter @ (b'B' | b'I' | b'L'), rest @ ..] = self.bytes()[self.at + 1..].trim_ascii_start() else {
+            return Ok(None);
+        };
+        let Some(rest) = rest.trim_ascii_start().strip_prefix(b";") else { return Ok(None) };
+        self.at = self.text.len() - rest.len();
+        self.skip_space();
+        Ok(Some(match letter {
+            b'B' => NbtTag::ByteArray(self.array_elements(TagKind::Byte, depth)?),
+            b'I' => NbtTag::IntArray(self.array_elements(TagKind::Int, depth)?),
+            _ => NbtTag::LongArray(self.array_elements(TagKind::Long, depth)?),
+        }))
+    }
+
+    fn array_elements<T: TryFrom<i64>>(&mut self, kind: TagKind, depth: usize) -> Result<Vec<T>> {
+        let mut elements = Vec::new();
+        while !self.eat(b']') {
+            self.spend(2 * size_of::<T>())?;
+            let start = self.at;
+            let value = match Number::parse(self.word(), self.lenient) {
+                Some(number) => {
+                    let own = if self.lenient { number.suffix.unwrap_or(kind) } else { number.kind() };
+                    if own <= TagKind::Long { number.integer(own) } else { None }
+                }
+                None => {
+                    self.at = start;
+                    self.leaf::<NbtTag>(depth)?.value().integer()
+                }
+            };
+            let Some(element) = value.and_then(|value| T::try_from(value).ok()) else {
+                let word = &self.text[start..self.at];
+                return Err(self.fail_at(start, format_args!("{word:.40} does not fit an array of {kind}")));
+            };
+            elements.push(element);
+            self.separator(b']')?;
+        }
+        Ok(elements)
+    }
+}
+
+/// Five groups of hex digits. Like the game, this takes groups without their leading zeros.
+fn uuid(text: &str) -> Option<NbtTag> {
+    let mut groups = text.split('-');
+    let mut bits = 0u128;
+    for digits in [8, 4, 4, 4, 12] {
+        let group = groups.next().filter(|group| group.len() <= digits && !group.starts_with('+'))?;
+        bits = bits << (4 * digits) | u128::from_str_radix(group, 16).ok()?;
+    }
+    groups.next().is_none().then(|| [96, 64, 32, 0].map(|shift| (bits >> shift) as i32).to_vec().into())
+}

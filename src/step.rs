@@ -1,0 +1,60 @@
+//! One step of a concrete path, and how steps are spelled.
+
+use std::fmt;
+
+use crate::text::{Escapes, StrRef, quote};
+
+/// The way from a container to one of its children.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Step<'a> {
+    /// A key of a compound.
+    Key(StrRef<'a>),
+    /// An index into a list or an array.
+    Index(usize),
+}
+
+/// Whether `c` can stand in a path's key without quotes.
+pub(crate) fn is_bare_in_path(c: char) -> bool {
+    !(matches!(c, '"' | '\'' | '.' | '[' | ']' | '{' | '}') || c.is_whitespace() || c.is_control())
+}
+
+impl Step<'_> {
+    /// Adds the step to a path, so that the path selects exactly that child when typed back.
+    pub(crate) fn push_to(self, path: &mut String) {
+        let key = match self {
+            Step::Index(index) => return path.extend(["[", itoa::Buffer::new().format(index), "]"]),
+            Step::Key(key) => key.to_str_lossy(),
+        };
+        if !path.is_empty() {
+            path.push('.');
+        }
+        // A leading dash would make the path look like a flag.
+        let is_special = key.is_empty() || key == "*" || (path.is_empty() && key.starts_with('-'));
+        if !is_special && key.chars().all(is_bare_in_path) {
+            return path.push_str(&key);
+        }
+        let mut quoted = Vec::new();
+        quote(&mut quoted, &key, Escapes::AllControls);
+        path.push_str(&String::from_utf8_lossy(&quoted));
+    }
+}
+
+impl fmt::Display for Step<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        self.push_to(&mut text);
+        f.write_str(&text)
+    }
+}
+
+/// Joins steps that are already spelled.
+pub(crate) fn join<'a>(steps: impl Iterator<Item = &'a str>) -> String {
+    let mut path = String::new();
+    for step in steps {
+        if !path.is_empty() && !step.starts_with('[') {
+            path.push('.');
+        }
+        path.push_str(step);
+    }
+    path
+}

@@ -1,0 +1,376 @@
+//! The owned compound: a vector of entries, with a hash index once it is large.
+
+use std::hash::BuildHasher;
+use std::{fmt, mem, slice, vec};
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::{Key, NbtList, NbtTag};
+use crate::error::Error;
+use crate::node::typed_getters;
+use crate::text::NbtString;
+
+pub(super) type Entry = (Key, NbtTag);
+
+/// Up to this many keys, comparing them in order beats hashing.
+const MOST_UNINDEXED: usize = 128;
+
+/// Named tags in insertion order. Setting a key that is present keeps its position.
+#[derive(Clone)]
+pub struct NbtCompound(Repr);
+
+#[derive(Clone)]
+enum Repr {
+    Small(Vec<Entry>),
+    Large(Box<Large>),
+}
+
+#[derive(Clone, Default)]
+struct Large {
+    entries: Vec<Entry>,
+    positions: HashTable<usize>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Large {
+    fn position(&self, key: &[u8]) -> Option<usize> {
+        self.positions.find(self.hasher.hash_one(key), |&at| self.entries[at].0.as_bytes() == key).copied()
+    }
+
+    fn index(&mut self, from: usize) {
+        let Self { entries, positions, hasher } = self;
+        let hash = |&at: &usize| hasher.hash_one(entries[at].0.as_bytes());
+        positions.reserve(entries.capacity() - positions.len(), hash);
+        (from..entries.len()).for_each(|at| _ = positions.insert_unique(hash(&at), at, hash));
+    }
+}
+
+macro_rules! typed_setters {
+    ($($name:ident $kind:ident $value:ty;)*) => {$(
+        #[doc = concat!("Sets `key` to a tag of type ", stringify!($kind), ".")]
+        pub fn $name(&mut self, key: impl AsRef<str>, value: $value) {
+            self.set(key, NbtTag::$kind(value.into()));
+        }
+    )*};
+}
+
+impl NbtCompound {
+    /// An empty compound, which allocates nothing.
+    pub const fn new() -> Self {
+        Self(Repr::Small(Vec::new()))
+    }
+
+    #[inline]
+    fn from_distinct(entries: Vec<Entry>) -> Self {
+        if entries.len() <= MOST_UNINDEXED {
+            return Self(Repr::Small(entries));
+        }
+        let mut large = Box::new(Large { entries, ..Large::default() });
+        large.index(0);
+        Self(Repr::Large(large))
+    }
+
+    #[inline(always)]
+    pub(super) fn entries(&self) -> &[Entry] {
+        match &self.0 {
+            Repr::Small(entries) => entries,
+            Repr::Large(large) => &large.entries,
+        }
+    }
+
+    #[inline]
+    fn entries_mut(&mut self) -> &mut Vec<Entry> {
+        match &mut self.0 {
+            Repr::Small(entries) => entries,
+            Repr::Large(large) => &mut large.entries,
+        }
+    }
+
+    #[inline]
+    pub(super) fn position(&self, key: &str) -> Option<usize> {
+        self.position_of_bytes(key.as_bytes())
+    }
+
+    #[inline]
+    fn position_of_bytes(&self, key: &[u8]) -> Option<usize> {
+        match &self.0 {
+            Repr::Small(entries) => entries.iter().position(|(stored, _)| stored.as_bytes() == key),
+            Repr::Large(large) => large.position(key),
+        }
+    }
+
+    /// The number of entries.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.entries().len()
+    }
+
+    /// Whether there are no entries.
+    pub fn is_empty(&self) -> bool {
+        self.entries().is_empty()
+    }
+
+    /// Whether `key` is present.
+    pub fn contains_key(&self, key: &str) -> bool {
+        self.position(key).is_some()
+    }
+
+    /// The value of `key`.
+    #[inline]
+    pub fn get(&self, key: &str) -> Option<&NbtTag> {
+        self.position(key).map(|at| &self.entries()[at].1)
+    }
+
+    /// The value of `key`, for changing.
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut NbtTag> {
+        self.position(key).map(|at| self.value_at_mut(at))
+    }
+
+    pub(crate) fn value_at_mut(&mut self, position: usize) -> &mut NbtTag {
+        &mut self.entries_mut()[position].1
+    }
+
+    /// Sets `key`, and returns the value that it had.
+    pub fn set(&mut self, key: impl AsRef<str>, value: impl Into<NbtTag>) -> Option<NbtTag> {
+        self.set_key(Key::new(key.as_ref()), value.into())
+    }
+
+    fn set_key(&mut self, key: Key, value: NbtTag) -> Option<NbtTag> {
+        if let Some(at) = self.position_of_bytes(key.as_bytes()) {
+            return Some(mem::replace(self.value_at_mut(at), value));
+        }
+        self.entries_mut().push((key, value));
+        match &mut self.0 {
+            Repr::Small(entries) => *self = Self::from_distinct(mem::take(entries)),
+            Repr::Large(large) => large.index(large.entries.len() - 1),
+        }
+        None
+    }
+
+    /// Removes `key` and returns its value. Later entries move up, so to remove many keys use
+    /// [`retain`](Self::retain).
+    pub fn remove(&mut self, key: &str) -> Option<NbtTag> {
+        let removed = self.position(key)?;
+        if let Repr::Large(large) = &mut self.0 {
+            large.positions.retain(|at| {
+                let stays = *at != removed;
+                *at -= usize::from(*at > removed);
+                stays
+            });
+        }
+        Some(self.entries_mut().remove(removed).1)
+    }
+
+    /// Keeps the entries for which `keep` is true.
+    pub fn retain(&mut self, mut keep: impl FnMut(&str, &mut NbtTag) -> bool) {
+        let mut entries = mem::take(mem::take(self).entries_mut());
+        entries.retain_mut(|(key, value)| keep(key.as_str(), value));
+        *self = Self::from_distinct(entries);
+    }
+
+    /// The entries in order.
+    pub fn iter(&self) -> CompoundIter<'_> {
+        CompoundIter(self.entries().iter())
+    }
+
+    /// The entries in order, with their values for changing.
+    pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = (&str, &mut NbtTag)> {
+        self.entries_mut().iter_mut().map(|(key, value)| (key.as_str(), value))
+    }
+
+    /// The keys in order.
+    pub fn keys(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.iter().map(|(key, _)| key)
+    }
+
+    /// The values in order.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = &NbtTag> {
+        self.entries().iter().map(|(_, value)| value)
+    }
+
+    fn locate(&self, error: Error) -> Error {
+        error
+    }
+
+    typed_getters!(numbers);
+
+    typed_getters! {
+        get_string opt_string String checked_str &str;
+        get_byte_array opt_byte_array ByteArray as_byte_array &[i8];
+        get_int_array opt_int_array IntArray as_int_array &[i32];
+        get_long_array opt_long_array LongArray as_long_array &[i64];
+        get_list opt_list List as_list &NbtList;
+        get_compound opt_compound Compound as_compound &NbtCompound;
+    }
+
+    /// The list at `key` for changing, with the errors of [`get_list`](Self::get_list).
+    pub fn get_list_mut(&mut self, key: &str) -> Result<&mut NbtList, Error> {
+        self.get_list(key)?;
+        self.get_mut(key).and_then(NbtTag::as_list_mut).ok_or_else(|| Error::missing_key(key))
+    }
+
+    /// The compound at `key` for changing, with the errors of [`get_compound`](Self::get_compound).
+    pub fn get_compound_mut(&mut self, key: &str) -> Result<&mut Self, Error> {
+        self.get_compound(key)?;
+        self.get_mut(key).and_then(NbtTag::as_compound_mut).ok_or_else(|| Error::missing_key(key))
+    }
+
+    typed_setters! {
+        set_byte Byte i8;
+        set_short Short i16;
+        set_int Int i32;
+        set_long Long i64;
+        set_float Float f32;
+        set_double Double f64;
+        set_bool Byte bool;
+        set_string String impl Into<NbtString>;
+        set_byte_array ByteArray impl Into<Vec<i8>>;
+        set_int_array IntArray impl Into<Vec<i32>>;
+        set_long_array LongArray impl Into<Vec<i64>>;
+    }
+}
+
+/// Collects parsed entries. It looks for a repeated key only when fingerprints collide.
+pub(crate) struct CompoundBuilder {
+    entries: Vec<Entry>,
+    seen: [u64; 4],
+    may_repeat: bool,
+}
+
+impl CompoundBuilder {
+    /// The memory that one entry takes, with its share of a hash index.
+    pub const ENTRY_COST: usize = size_of::<Entry>() + 24;
+
+    #[inline(always)]
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { entries: Vec::with_capacity(capacity), seen: [0; 4], may_repeat: false }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, key: Key, value: NbtTag) {
+        let fingerprint = key.fingerprint();
+        let (word, bit) = (&mut self.seen[usize::from(fingerprint >> 6)], 1 << (fingerprint & 63));
+        if *word & bit != 0 && !self.may_repeat {
+            self.may_repeat = self.entries.len() >= MOST_UNINDEXED || self.entries.iter().any(|entry| entry.0 == key);
+        }
+        *word |= bit;
+        self.entries.push((key, value));
+    }
+
+    #[inline(always)]
+    pub fn finish(self) -> NbtCompound {
+        if self.may_repeat { without_repeats(self.entries) } else { NbtCompound::from_distinct(self.entries) }
+    }
+}
+
+/// Keeps each key's first position and last value, in place.
+#[inline(never)]
+fn without_repeats(entries: Vec<Entry>) -> NbtCompound {
+    let mut large = Box::new(Large { entries, ..Large::default() });
+    let Large { entries, positions, hasher } = &mut *large;
+    *positions = HashTable::with_capacity(entries.len());
+    let mut kept = 0;
+    for at in 0..entries.len() {
+        let hash = hasher.hash_one(entries[at].0.as_bytes());
+        match positions.find(hash, |&first| entries[first].0 == entries[at].0) {
+            Some(&first) => entries.swap(first, at),
+            None => {
+                entries.swap(kept, at);
+                positions.insert_unique(hash, kept, |&at| hasher.hash_one(entries[at].0.as_bytes()));
+                kept += 1;
+            }
+        }
+    }
+    entries.truncate(kept);
+    NbtCompound(Repr::Large(large))
+}
+
+impl Default for NbtCompound {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl PartialEq for NbtCompound {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries() == other.entries()
+    }
+}
+
+impl Eq for NbtCompound {}
+
+impl fmt::Debug for NbtCompound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self).finish()
+    }
+}
+
+impl<K: AsRef<str>, V: Into<NbtTag>> Extend<(K, V)> for NbtCompound {
+    fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, entries: I) {
+        entries.into_iter().for_each(|(key, value)| _ = self.set(key, value));
+    }
+}
+
+impl<K: AsRef<str>, V: Into<NbtTag>> FromIterator<(K, V)> for NbtCompound {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
+        let entries = entries.into_iter();
+        let mut builder = CompoundBuilder::with_capacity(entries.size_hint().0);
+        entries.for_each(|(key, value)| builder.push(Key::new(key.as_ref()), value.into()));
+        builder.finish()
+    }
+}
+
+/// The entries of an [`NbtCompound`], borrowed.
+#[derive(Clone)]
+pub struct CompoundIter<'a>(slice::Iter<'a, Entry>);
+
+/// The entries of an [`NbtCompound`], owned.
+pub struct CompoundIntoIter(vec::IntoIter<Entry>);
+
+macro_rules! entry_iterator {
+    ($iterator:ty, $source:ty, $item:ty, |$compound:ident| $start:expr, $convert:expr) => {
+        #[allow(clippy::extra_unused_lifetimes)]
+        impl<'a> Iterator for $iterator {
+            type Item = $item;
+
+            #[inline]
+            fn next(&mut self) -> Option<$item> {
+                self.0.next().map($convert)
+            }
+
+            fn size_hint(&self) -> (usize, Option<usize>) {
+                self.0.size_hint()
+            }
+        }
+
+        #[allow(clippy::extra_unused_lifetimes)]
+        impl<'a> ExactSizeIterator for $iterator {}
+
+        #[allow(clippy::extra_unused_lifetimes)]
+        impl<'a> IntoIterator for $source {
+            type Item = $item;
+            type IntoIter = $iterator;
+
+            fn into_iter(self) -> $iterator {
+                let $compound = self;
+                $start
+            }
+        }
+    };
+}
+
+entry_iterator!(CompoundIter<'a>, &'a NbtCompound, (&'a str, &'a NbtTag), |compound| compound.iter(), |(
+    key,
+    value,
+)| (
+    key.as_str(),
+    value
+));
+
+entry_iterator!(
+    CompoundIntoIter,
+    NbtCompound,
+    (String, NbtTag),
+    |compound| CompoundIntoIter(mem::take({ compound }.entries_mut()).into_iter()),
+    |(key, value)| (key.as_str().to_owned(), value)
+);

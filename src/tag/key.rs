@@ -1,0 +1,115 @@
+//! The key of an owned compound. Nearly every real key is short and plain, and needs no heap.
+
+use std::num::NonZeroU64;
+
+use zerocopy::{Immutable, IntoBytes};
+
+use crate::text::{PADDED, StrRef};
+
+/// Each text has exactly one form, so derived equality and hashing are right.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Key {
+    Short(ShortKey),
+    Long(Box<str>),
+}
+
+/// Up to 23 plain bytes, then zeros, and in the last byte the length plus one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, IntoBytes, Immutable)]
+#[repr(C)]
+pub(crate) struct ShortKey {
+    first: [u64; 2],
+    last: NonZeroU64,
+}
+
+/// For each length, the bits of a block that belong to the key.
+static MASKS: [[u64; 3]; PADDED] = {
+    let mut masks = [[0; 3]; PADDED];
+    let mut len = 1;
+    while len < PADDED {
+        masks[len] = masks[len - 1];
+        masks[len][(len - 1) / 8] |= 0xFF << ((len - 1) % 8 * 8);
+        len += 1;
+    }
+    masks
+};
+
+impl ShortKey {
+    /// The first `len` bytes of `block`, if they are plain and few enough. Does not branch on `len`.
+    #[inline(always)]
+    pub fn from_block(block: &[u8; PADDED], len: usize) -> Option<Self> {
+        const ONES: u64 = u64::MAX / 255;
+        let mask = MASKS.get(len)?;
+        let (stored, _) = block.as_chunks();
+        let mut words = [0; 3];
+        let mut flags = 0;
+        for i in 0..3 {
+            words[i] = u64::from_le_bytes(stored[i]) & mask[i];
+            flags |= words[i] | (words[i].wrapping_sub(ONES) & mask[i]);
+        }
+        if flags & (ONES << 7) != 0 {
+            return None;
+        }
+        let last = NonZeroU64::new((words[2] | (len as u64 + 1) << 56).to_le())?;
+        Some(Self { first: [words[0].to_le(), words[1].to_le()], last })
+    }
+
+    #[inline]
+    pub fn new(text: &str) -> Option<Self> {
+        let mut block = [0; PADDED];
+        block.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+        Self::from_block(&block, text.len())
+    }
+
+    #[inline(always)]
+    fn block(&self) -> (&[u8; PADDED], u8) {
+        let block: &[u8; PADDED] = zerocopy::transmute_ref!(self);
+        (block, block[PADDED - 1] - 1)
+    }
+}
+
+impl Key {
+    #[inline]
+    pub fn new(text: &str) -> Self {
+        ShortKey::new(text).map_or_else(|| Self::Long(text.into()), Self::Short)
+    }
+
+    /// The key at the start of `bytes`, if it is short and plain and a whole block is there to load.
+    #[inline(always)]
+    pub fn from_prefix(bytes: &[u8], len: usize) -> Option<Self> {
+        ShortKey::from_block(bytes.first_chunk()?, len).map(Self::Short)
+    }
+
+    #[inline]
+    pub fn as_bytes(&self) -> &[u8] {
+        self.as_text().held_bytes().unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::Short(_) => str::from_utf8(self.as_bytes()).unwrap_or_default(),
+            Self::Long(text) => text,
+        }
+    }
+
+    #[inline(always)]
+    pub fn as_text(&self) -> StrRef<'_> {
+        match self {
+            Self::Short(short) => {
+                let (block, len) = short.block();
+                StrRef::padded(block, len)
+            }
+            Self::Long(text) => StrRef::from(&**text),
+        }
+    }
+
+    /// A quick hash of eight bits, to rule out most repeated keys without comparing.
+    #[inline(always)]
+    pub fn fingerprint(&self) -> u8 {
+        let mixed = match self {
+            Self::Short(ShortKey { first: [a, b], last }) => a ^ b.rotate_left(23) ^ last.get().rotate_left(41),
+            Self::Long(text) => text.len() as u64,
+        };
+        (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as u8
+    }
+}

@@ -1,0 +1,272 @@
+//! The owned list, whose elements all have one type.
+
+use std::{fmt, mem, slice, vec};
+
+use super::{NbtCompound, NbtTag};
+use crate::error::{Error, Result};
+use crate::kind::TagKind;
+use crate::text::NbtString;
+
+/// Unnamed tags of one type.
+///
+/// The first element decides the type, and it stays when the list is emptied. Adding another type
+/// is `UnexpectedTagType`.
+#[derive(Clone)]
+pub struct NbtList(Repr);
+
+/// Only an empty list has to store its type, which keeps a tag at 32 bytes.
+#[derive(Clone)]
+enum Repr {
+    Empty(TagKind),
+    Filled(Vec<NbtTag>),
+}
+
+impl NbtList {
+    /// An empty list whose type is not decided yet.
+    pub const fn new() -> Self {
+        Self::of_kind(TagKind::End)
+    }
+
+    /// An empty list of `element_kind`.
+    pub const fn of_kind(element_kind: TagKind) -> Self {
+        Self(Repr::Empty(element_kind))
+    }
+
+    /// `elements` must all be of `kind`.
+    #[inline(always)]
+    pub(crate) fn from_uniform(kind: TagKind, elements: Vec<NbtTag>) -> Self {
+        Self(if elements.is_empty() { Repr::Empty(kind) } else { Repr::Filled(elements) })
+    }
+
+    /// A list as the game makes one from 1.21.5: if the types differ, it becomes a list of
+    /// compounds, with each other element wrapped as `{"": value}`.
+    pub fn mixed(elements: Vec<NbtTag>) -> Self {
+        match first_misfit(&elements) {
+            None => Self::from_uniform(TagKind::End, elements),
+            Some(_) => Self(Repr::Filled(elements.into_iter().map(NbtTag::into_mixed_element).collect())),
+        }
+    }
+
+    /// The type of the elements; `End` if it is not decided yet.
+    #[inline(always)]
+    pub fn element_kind(&self) -> TagKind {
+        match &self.0 {
+            Repr::Empty(kind) => *kind,
+            Repr::Filled(elements) => elements[0].kind(),
+        }
+    }
+
+    /// The elements.
+    #[inline(always)]
+    pub fn as_slice(&self) -> &[NbtTag] {
+        match &self.0 {
+            Repr::Empty(_) => &[],
+            Repr::Filled(elements) => elements,
+        }
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.as_slice().len()
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The element at `index`.
+    pub fn get(&self, index: usize) -> Option<&NbtTag> {
+        self.as_slice().get(index)
+    }
+
+    /// The elements in order.
+    pub fn iter(&self) -> slice::Iter<'_, NbtTag> {
+        self.as_slice().iter()
+    }
+
+    /// The element at `index`, for changing its value.
+    pub fn get_mut(&mut self, index: usize) -> Option<TagMut<'_>> {
+        self.elements_mut().get_mut(index).map(TagMut::from)
+    }
+
+    /// The elements, for changing their values.
+    pub fn iter_mut(&mut self) -> impl ExactSizeIterator<Item = TagMut<'_>> {
+        self.elements_mut().iter_mut().map(TagMut::from)
+    }
+
+    /// The elements of a list of compounds, for changing; nothing for other lists.
+    pub fn compounds_mut(&mut self) -> impl Iterator<Item = &mut NbtCompound> {
+        self.elements_mut().iter_mut().filter_map(NbtTag::as_compound_mut)
+    }
+
+    fn elements_mut(&mut self) -> &mut [NbtTag] {
+        match &mut self.0 {
+            Repr::Empty(_) => &mut [],
+            Repr::Filled(elements) => elements,
+        }
+    }
+
+    /// Lends out the vector. `change` must leave its elements of one type.
+    pub(crate) fn change<T>(&mut self, change: impl FnOnce(&mut Vec<NbtTag>) -> T) -> T {
+        let kind = self.element_kind();
+        let mut elements = Vec::from(mem::replace(self, Self::of_kind(kind)));
+        let result = change(&mut elements);
+        *self = Self::from_uniform(kind, elements);
+        result
+    }
+
+    fn check(&self, element: NbtTag, index: usize, places: usize) -> Result<NbtTag> {
+        let kind = self.element_kind();
+        if kind != TagKind::End && kind != element.kind() {
+            Err(Error::wrong_type(format_args!("a list element of type {kind}"), element.kind()))
+        } else if index >= places {
+            Err(Error::invalid(format_args!("index {index} is outside a list of {} elements", self.len())))
+        } else {
+            Ok(element)
+        }
+    }
+
+    /// Appends an element.
+    pub fn push(&mut self, element: impl Into<NbtTag>) -> Result<()> {
+        self.insert(self.len(), element)
+    }
+
+    /// Inserts an element before `index`. An index past the end is `InvalidArgument`.
+    pub fn insert(&mut self, index: usize, element: impl Into<NbtTag>) -> Result<()> {
+        let element = self.check(element.into(), index, self.len() + 1)?;
+        self.change(|elements| elements.insert(index, element));
+        Ok(())
+    }
+
+    /// Replaces the element at `index`, and returns the old one.
+    pub fn set(&mut self, index: usize, element: impl Into<NbtTag>) -> Result<NbtTag> {
+        let element = self.check(element.into(), index, self.len())?;
+        Ok(mem::replace(&mut self.elements_mut()[index], element))
+    }
+
+    /// Removes the element at `index`, and returns it.
+    pub fn remove(&mut self, index: usize) -> Option<NbtTag> {
+        self.change(|elements| (index < elements.len()).then(|| elements.remove(index)))
+    }
+
+    /// Keeps the elements for which `keep` is true.
+    pub fn retain(&mut self, keep: impl FnMut(&NbtTag) -> bool) {
+        self.change(|elements| elements.retain(keep));
+    }
+
+    /// Removes every element and keeps the type.
+    pub fn clear(&mut self) {
+        self.change(Vec::clear);
+    }
+}
+
+fn first_misfit(elements: &[NbtTag]) -> Option<usize> {
+    let kind = elements.first()?.kind();
+    elements.iter().position(|element| element.kind() != kind)
+}
+
+impl Default for NbtList {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl PartialEq for NbtList {
+    fn eq(&self, other: &Self) -> bool {
+        self.element_kind() == other.element_kind() && self.as_slice() == other.as_slice()
+    }
+}
+
+impl Eq for NbtList {}
+
+impl fmt::Debug for NbtList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "<{}>", self.element_kind())?;
+        f.debug_list().entries(self).finish()
+    }
+}
+
+impl TryFrom<Vec<NbtTag>> for NbtList {
+    type Error = Error;
+
+    #[inline]
+    fn try_from(elements: Vec<NbtTag>) -> Result<Self> {
+        match first_misfit(&elements) {
+            None => Ok(Self::from_uniform(TagKind::End, elements)),
+            Some(index) => {
+                let expected = format_args!("a list element of type {}", elements[0].kind());
+                Err(Error::wrong_type(expected, elements[index].kind()).within_index(index))
+            }
+        }
+    }
+}
+
+impl From<NbtList> for Vec<NbtTag> {
+    fn from(list: NbtList) -> Self {
+        match list.0 {
+            Repr::Empty(_) => Vec::new(),
+            Repr::Filled(elements) => elements,
+        }
+    }
+}
+
+macro_rules! collect_from {
+    ($($element:ty),*) => {$(
+        impl FromIterator<$element> for NbtList {
+            fn from_iter<I: IntoIterator<Item = $element>>(elements: I) -> Self {
+                Self::from_uniform(TagKind::End, elements.into_iter().map(NbtTag::from).collect())
+            }
+        }
+    )*};
+}
+
+collect_from!(bool, i8, i16, i32, i64, f32, f64, String, NbtString, NbtList, NbtCompound, Vec<i8>, Vec<i32>, Vec<i64>);
+
+impl<'a> FromIterator<&'a str> for NbtList {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(elements: I) -> Self {
+        elements.into_iter().map(NbtString::from).collect()
+    }
+}
+
+impl IntoIterator for NbtList {
+    type Item = NbtTag;
+    type IntoIter = vec::IntoIter<NbtTag>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        Vec::from(self).into_iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a NbtList {
+    type Item = &'a NbtTag;
+    type IntoIter = slice::Iter<'a, NbtTag>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+macro_rules! tag_mut {
+    ($($variant:ident $value:ty),*) => {
+        /// A list's element, borrowed so that its value can change but its type cannot.
+        #[derive(Debug)]
+        pub enum TagMut<'a> {
+            $(#[doc = concat!("An element of type ", stringify!($variant), ".")] $variant(&'a mut $value)),*
+        }
+
+        impl<'a> From<&'a mut NbtTag> for TagMut<'a> {
+            fn from(tag: &'a mut NbtTag) -> Self {
+                match tag {
+                    $(NbtTag::$variant(value) => Self::$variant(value)),*
+                }
+            }
+        }
+    };
+}
+
+tag_mut!(
+    Byte i8, Short i16, Int i32, Long i64, Float f32, Double f64, ByteArray Vec<i8>, String NbtString,
+    List NbtList, Compound NbtCompound, IntArray Vec<i32>, LongArray Vec<i64>
+);

@@ -1,0 +1,184 @@
+//! The tree interface over owned tags.
+
+use super::{NbtCompound, NbtList, NbtTag};
+use crate::error::Error;
+use crate::kind::TagKind;
+use crate::node::{AsNode, Node, Value, number_accessors, sealed};
+use crate::text::StrRef;
+
+/// A borrowed part of an owned tree, as a path selects it.
+///
+/// It is not a `&NbtTag` because an array's element, or a root compound, is not stored as one.
+#[derive(Clone, Copy)]
+pub struct TagRef<'a>(Repr<'a>);
+
+#[derive(Clone, Copy)]
+enum Repr<'a> {
+    Tag(&'a NbtTag),
+    List(&'a NbtList),
+    Compound(&'a NbtCompound),
+    ArrayElement(&'a NbtTag, usize),
+}
+
+impl<'a> TagRef<'a> {
+    /// The tag's type.
+    #[inline(always)]
+    pub fn kind(self) -> TagKind {
+        match self.0 {
+            Repr::Tag(tag) => tag.kind(),
+            Repr::List(_) => TagKind::List,
+            Repr::Compound(_) => TagKind::Compound,
+            Repr::ArrayElement(array, _) => array.kind().array_element().unwrap_or_default(),
+        }
+    }
+
+    /// The tag's value, to `match` on.
+    #[inline(always)]
+    pub fn value(self) -> Value<'a, &'a NbtList, &'a NbtCompound> {
+        match self.0 {
+            Repr::List(list) => Value::List(list),
+            Repr::Compound(compound) => Value::Compound(compound),
+            Repr::ArrayElement(NbtTag::ByteArray(array), index) => Value::Byte(array[index]),
+            Repr::ArrayElement(NbtTag::IntArray(array), index) => Value::Int(array[index]),
+            Repr::ArrayElement(NbtTag::LongArray(array), index) => Value::Long(array[index]),
+            Repr::Tag(tag) | Repr::ArrayElement(tag, _) => tag.value(),
+        }
+    }
+
+    /// A deep copy.
+    pub fn to_tag(self) -> NbtTag {
+        match (self.0, self.value()) {
+            (_, Value::Byte(value)) => value.into(),
+            (_, Value::Int(value)) => value.into(),
+            (_, Value::Long(value)) => value.into(),
+            (Repr::List(list), _) => list.clone().into(),
+            (Repr::Compound(compound), _) => compound.clone().into(),
+            (Repr::Tag(tag) | Repr::ArrayElement(tag, _), _) => tag.clone(),
+        }
+    }
+
+    number_accessors!();
+
+    /// The text, if this is a String without lone surrogates.
+    pub fn as_str(self) -> Option<&'a str> {
+        if let Repr::Tag(tag) = self.0 { tag.as_str() } else { None }
+    }
+
+    /// The list, if this is one.
+    #[inline(always)]
+    pub fn as_list(self) -> Option<&'a NbtList> {
+        match self.0 {
+            Repr::Tag(NbtTag::List(list)) | Repr::List(list) => Some(list),
+            _ => None,
+        }
+    }
+
+    /// The compound, if this is one.
+    #[inline(always)]
+    pub fn as_compound(self) -> Option<&'a NbtCompound> {
+        match self.0 {
+            Repr::Tag(NbtTag::Compound(compound)) | Repr::Compound(compound) => Some(compound),
+            _ => None,
+        }
+    }
+}
+
+impl sealed::Sealed for TagRef<'_> {}
+
+impl<'a> Node<'a> for TagRef<'a> {
+    type List = &'a NbtList;
+    type Compound = &'a NbtCompound;
+
+    #[inline(always)]
+    fn kind(self) -> TagKind {
+        self.kind()
+    }
+
+    #[inline(always)]
+    fn value(self) -> Value<'a, Self::List, Self::Compound> {
+        self.value()
+    }
+
+    #[inline(always)]
+    fn entries(self) -> impl Iterator<Item = (StrRef<'a>, Self)> {
+        let entries = self.as_compound().map_or(&[][..], NbtCompound::entries);
+        entries.iter().map(|(key, value)| (key.as_text(), value.as_node()))
+    }
+
+    #[inline(always)]
+    fn elements(self) -> impl ExactSizeIterator<Item = Self> {
+        let (array, len) = match self.0 {
+            Repr::Tag(tag @ NbtTag::ByteArray(array)) => (Some(tag), array.len()),
+            Repr::Tag(tag @ NbtTag::IntArray(array)) => (Some(tag), array.len()),
+            Repr::Tag(tag @ NbtTag::LongArray(array)) => (Some(tag), array.len()),
+            _ => (None, 0),
+        };
+        let list = self.as_list().map_or(&[][..], NbtList::as_slice);
+        Elements { array, list, indexes: 0..len + list.len() }
+    }
+
+    #[inline(always)]
+    fn element_kind(self) -> Option<TagKind> {
+        self.as_list().map(NbtList::element_kind).or_else(|| self.kind().array_element())
+    }
+
+    #[inline]
+    fn entry(self, key: &str) -> Option<(usize, StrRef<'a>, Self)> {
+        let compound = self.as_compound()?;
+        let position = compound.position(key)?;
+        let (key, value) = &compound.entries()[position];
+        Some((position, key.as_text(), value.as_node()))
+    }
+
+    fn locate(self, error: Error) -> Error {
+        error
+    }
+}
+
+struct Elements<'a> {
+    array: Option<&'a NbtTag>,
+    list: &'a [NbtTag],
+    indexes: std::ops::Range<usize>,
+}
+
+impl<'a> Iterator for Elements<'a> {
+    type Item = TagRef<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<TagRef<'a>> {
+        self.nth(0)
+    }
+
+    #[inline(always)]
+    fn nth(&mut self, skipped: usize) -> Option<TagRef<'a>> {
+        let index = self.indexes.nth(skipped)?;
+        Some(TagRef(self.array.map_or_else(|| Repr::Tag(&self.list[index]), |array| Repr::ArrayElement(array, index))))
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.indexes.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Elements<'_> {}
+
+macro_rules! as_node {
+    ($($source:ty => $convert:expr;)*) => {$(
+        impl<'a> AsNode<'a> for $source {
+            type Node = TagRef<'a>;
+
+            #[inline(always)]
+            fn as_node(self) -> TagRef<'a> {
+                TagRef($convert(self))
+            }
+        }
+    )*};
+}
+
+as_node! {
+    &'a NbtTag => Repr::Tag;
+    &'a NbtList => Repr::List;
+    &'a NbtCompound => Repr::Compound;
+    TagRef<'a> => |tag: Self| tag.0;
+}

@@ -1,0 +1,13 @@
+//! Strings: the owned form, the lazy borrowed form, and their spellings in bytes and in quotes.
+
+mod charset;
+mod owned;
+mod quote;
+mod str_ref;
+
+pub(crate) use charset::{Charset, Decoded, is_plain, longest_run_with_one_spelling};
+pub use owned::NbtString;
+pub use quote::Printable;
+pub(crate) use quote::{Escapes, quote, quote_text};
+pub(crate) use str_ref::PADDED;
+pub use str_ref::StrRef;

@@ -1,0 +1,117 @@
+//! The view of a list.
+
+use super::NbtRef;
+use crate::kind::TagKind;
+use crate::node::AsNode;
+
+/// A list inside a document's bytes.
+#[derive(Clone, Copy)]
+pub struct ListRef<'a>(pub(super) NbtRef<'a>);
+
+impl<'a> ListRef<'a> {
+    /// The type of the elements. An empty list may have any type.
+    #[inline]
+    pub fn element_kind(&self) -> TagKind {
+        self.iter().next.kind
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.iter().left
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The element at `index`. For lists, compounds and varints this steps over the earlier
+    /// elements, so prefer [`iter`](Self::iter) to a loop over indexes.
+    pub fn get(&self, index: usize) -> Option<NbtRef<'a>> {
+        self.iter().nth(index)
+    }
+
+    /// The elements in order.
+    #[inline]
+    pub fn iter(&self) -> Elements<'a> {
+        Elements::of(self.0)
+    }
+}
+
+impl<'a> AsNode<'a> for ListRef<'a> {
+    type Node = NbtRef<'a>;
+
+    fn as_node(self) -> NbtRef<'a> {
+        self.0
+    }
+}
+
+impl<'a> IntoIterator for ListRef<'a> {
+    type Item = NbtRef<'a>;
+    type IntoIter = Elements<'a>;
+
+    fn into_iter(self) -> Elements<'a> {
+        self.iter()
+    }
+}
+
+/// The elements of a [`ListRef`].
+#[derive(Clone)]
+pub struct Elements<'a> {
+    next: NbtRef<'a>,
+    left: usize,
+    /// How far apart the elements' places are, or 0 when that varies.
+    stride: u32,
+}
+
+impl<'a> Elements<'a> {
+    #[inline(always)]
+    pub(super) fn of(tag: NbtRef<'a>) -> Self {
+        if tag.kind != TagKind::List && tag.kind.array_element().is_none() {
+            return Self { next: tag, left: 0, stride: 0 };
+        }
+        let indexed = tag.indexed;
+        let (kind, left, first) = indexed.sequence(tag.slot());
+        let (place, stride) = if kind.is_number() {
+            (first as u32, indexed.encoding.width(kind).unwrap_or(0) as u32)
+        } else {
+            (tag.place + 1, u32::from(!kind.nests()))
+        };
+        Self { next: NbtRef { indexed, place, kind }, left, stride }
+    }
+}
+
+impl<'a> Iterator for Elements<'a> {
+    type Item = NbtRef<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<NbtRef<'a>> {
+        self.left = self.left.checked_sub(1)?;
+        let element = self.next;
+        self.next.place = match self.stride {
+            0 if element.kind.nests() => element.slot().next() as u32,
+            0 => element.byte_range().end as u32,
+            stride => element.place + stride,
+        };
+        Some(element)
+    }
+
+    fn nth(&mut self, skipped: usize) -> Option<NbtRef<'a>> {
+        let skipped = skipped.min(self.left);
+        if self.stride == 0 {
+            (0..skipped).for_each(|_| _ = self.next());
+        } else {
+            self.left -= skipped;
+            self.next.place += skipped as u32 * self.stride;
+        }
+        self.next()
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
+    }
+}
+
+impl ExactSizeIterator for Elements<'_> {}

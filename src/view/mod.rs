@@ -1,0 +1,211 @@
+//! Borrowed views of indexed bytes. They decode a number or a string only when asked.
+
+mod compound;
+mod list;
+mod validate;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use compound::{CompoundRef, Entries};
+pub use list::{Elements, ListRef};
+pub(crate) use validate::{bad_strings, locate_bad_string};
+use zerocopy::FromBytes;
+
+use crate::array::{ArrayRef, Element};
+use crate::error::{Error, Result};
+use crate::index::{Indexed, Slot};
+use crate::kind::TagKind;
+use crate::node::{AsNode, Node, Value, number_accessors, sealed};
+use crate::text::StrRef;
+
+/// A tag inside a document's bytes. Sixteen bytes, `Copy`, and the same type for every encoding.
+///
+/// The first pass has checked the structure, so only reading a string can still fail.
+#[derive(Clone, Copy)]
+pub struct NbtRef<'a> {
+    pub(crate) indexed: &'a Indexed<'a>,
+    /// The byte offset of a number, which may have no slot; the slot of any other tag.
+    place: u32,
+    kind: TagKind,
+}
+
+impl<'a> NbtRef<'a> {
+    #[inline(always)]
+    pub(crate) fn of_slot(indexed: &'a Indexed<'a>, index: usize, slot: Slot) -> Self {
+        let kind = slot.kind();
+        Self { indexed, place: if kind.is_number() { slot.start() } else { index } as u32, kind }
+    }
+
+    /// The index of the slot of a tag that is not a number.
+    #[inline(always)]
+    pub(crate) fn slot_index(self) -> usize {
+        self.place as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn slot(self) -> Slot {
+        self.indexed.slots[self.slot_index()]
+    }
+
+    /// Where the tag's payload lies in the decompressed bytes.
+    #[inline]
+    pub fn byte_range(self) -> Range<usize> {
+        if !self.kind.is_number() {
+            return self.slot().start()..self.slot().end();
+        }
+        let start = self.place as usize;
+        start..self.indexed.encoding.skip_number(self.kind, self.indexed.bytes, start).unwrap_or(start)
+    }
+
+    /// The tag's type.
+    #[inline(always)]
+    pub fn kind(self) -> TagKind {
+        self.kind
+    }
+
+    /// The tag's value, to `match` on.
+    #[inline(always)]
+    pub fn value(self) -> Value<'a, ListRef<'a>, CompoundRef<'a>> {
+        let Indexed { bytes, encoding, .. } = *self.indexed;
+        let at = self.place as usize;
+        match self.kind {
+            TagKind::Byte => Value::Byte(bytes[at] as i8),
+            TagKind::Short => Value::Short(encoding.short(bytes, at).unwrap_or_default().0),
+            TagKind::Int => Value::Int(encoding.int(bytes, at).unwrap_or_default().0),
+            TagKind::Long => Value::Long(encoding.long(bytes, at).unwrap_or_default().0),
+            TagKind::Float => Value::Float(encoding.float(bytes, at).unwrap_or_default().0),
+            TagKind::Double => Value::Double(encoding.double(bytes, at).unwrap_or_default().0),
+            TagKind::String => Value::String(self.indexed.text(self.indexed.string_range(self.slot()))),
+            TagKind::List => Value::List(ListRef(self)),
+            TagKind::Compound | TagKind::End => Value::Compound(CompoundRef(self)),
+            TagKind::ByteArray => Value::ByteArray(<[i8]>::ref_from_bytes(self.array_bytes().0).unwrap_or_default()),
+            TagKind::IntArray => Value::IntArray(self.array()),
+            TagKind::LongArray => Value::LongArray(self.array()),
+        }
+    }
+
+    #[inline]
+    fn array_bytes(self) -> (&'a [u8], usize) {
+        let (_, len, first) = self.indexed.sequence(self.slot());
+        (&self.indexed.bytes[first..self.slot().end()], len)
+    }
+
+    #[inline]
+    fn array<T: Element>(self) -> ArrayRef<'a, T> {
+        let (bytes, len) = self.array_bytes();
+        ArrayRef::stored(bytes, len, self.indexed.encoding)
+    }
+
+    /// The value of `key`, if this is a compound that has it.
+    #[inline]
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.as_compound()?.get(key)
+    }
+
+    number_accessors!();
+
+    /// The string, still undecoded, if this is a String.
+    #[inline]
+    pub fn as_string(self) -> Option<StrRef<'a>> {
+        (self.kind == TagKind::String).then(|| self.indexed.text(self.indexed.string_range(self.slot())))
+    }
+
+    /// The text of a String, borrowed whenever it is valid UTF-8 as stored.
+    #[inline]
+    pub fn to_str(self) -> Result<Cow<'a, str>> {
+        let wrong_type = || Error::wrong_type(TagKind::String, self.kind);
+        self.checked_str().and_then(|text| text.ok_or_else(wrong_type)).map_err(|error| self.locate(error))
+    }
+
+    #[inline]
+    fn checked_str(self) -> Result<Option<Cow<'a, str>>> {
+        self.as_string().map(StrRef::to_str).transpose()
+    }
+
+    /// The list, if this is one.
+    #[inline]
+    pub fn as_list(self) -> Option<ListRef<'a>> {
+        (self.kind == TagKind::List).then_some(ListRef(self))
+    }
+
+    /// The compound, if this is one.
+    #[inline]
+    pub fn as_compound(self) -> Option<CompoundRef<'a>> {
+        (self.kind == TagKind::Compound).then_some(CompoundRef(self))
+    }
+
+    /// The elements, if this is a ByteArray.
+    #[inline]
+    pub fn as_byte_array(self) -> Option<&'a [i8]> {
+        match self.value() {
+            Value::ByteArray(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    /// The elements, if this is an IntArray.
+    #[inline]
+    pub fn as_int_array(self) -> Option<ArrayRef<'a, i32>> {
+        (self.kind == TagKind::IntArray).then(|| self.array())
+    }
+
+    /// The elements, if this is a LongArray.
+    #[inline]
+    pub fn as_long_array(self) -> Option<ArrayRef<'a, i64>> {
+        (self.kind == TagKind::LongArray).then(|| self.array())
+    }
+}
+
+impl sealed::Sealed for NbtRef<'_> {}
+
+impl<'a> Node<'a> for NbtRef<'a> {
+    type List = ListRef<'a>;
+    type Compound = CompoundRef<'a>;
+
+    #[inline(always)]
+    fn kind(self) -> TagKind {
+        self.kind
+    }
+
+    #[inline(always)]
+    fn value(self) -> Value<'a, Self::List, Self::Compound> {
+        self.value()
+    }
+
+    #[inline(always)]
+    fn entries(self) -> impl Iterator<Item = (StrRef<'a>, Self)> {
+        Entries::of(self)
+    }
+
+    #[inline(always)]
+    fn elements(self) -> impl ExactSizeIterator<Item = Self> {
+        Elements::of(self)
+    }
+
+    #[inline]
+    fn element_kind(self) -> Option<TagKind> {
+        let is_sequence = self.kind == TagKind::List || self.kind.array_element().is_some();
+        is_sequence.then(|| self.indexed.sequence(self.slot()).0)
+    }
+
+    #[inline]
+    fn entry(self, key: &str) -> Option<(usize, StrRef<'a>, Self)> {
+        self.as_compound()?.entry(key)
+    }
+
+    #[cold]
+    fn locate(self, error: Error) -> Error {
+        // No child starts where its parent does, so the start names one slot.
+        self.indexed.locate(self.byte_range().start, error)
+    }
+}
+
+impl<'a> AsNode<'a> for NbtRef<'a> {
+    type Node = Self;
+
+    #[inline(always)]
+    fn as_node(self) -> Self {
+        self
+    }
+}

@@ -1,0 +1,194 @@
+//! Reads everything, and says what is wrong.
+
+use std::io;
+
+use super::listing::Source;
+use super::visit::{FOREIGN, Loaded, spare_bytes};
+use super::walk::Part;
+use super::{Event, Location, Output, Walk};
+use crate::error::{Error, ErrorKind, Result};
+use crate::file::{DocumentRef, Format, NbtReadOptions, Reader, not_a_compound};
+use crate::index::Indexed;
+use crate::kind::TagKind;
+use crate::region::{ChunkPos, Region};
+use crate::view::{NbtRef, bad_strings, locate_bad_string};
+
+/// How bad a [`Finding`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The chunk or the file cannot be read.
+    Unreadable,
+    /// The chunk's `.mcc` file is not there.
+    MissingFile,
+    /// The chunk stores another position than its slot's.
+    Misplaced,
+    /// The chunk shares sectors with another, or is longer than its own.
+    BadSectors,
+    /// Not damage: a form that only lenient reading takes.
+    LenientForm,
+}
+
+/// One fault.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// The chunk or the file.
+    pub location: Location,
+    /// How bad it is.
+    pub verdict: Verdict,
+    /// What is wrong, on one line.
+    pub cause: String,
+    /// Whether the data is known to be the chunk's own, so that only its place in the file is wrong.
+    pub(super) has_sound_data: bool,
+}
+
+impl Finding {
+    /// Whether this is more than a note.
+    pub fn is_damage(&self) -> bool {
+        self.verdict != Verdict::LenientForm
+    }
+}
+
+/// Sends the findings about one chunk or file.
+struct Inspector<'i, 'o, 'p> {
+    source: &'i Source,
+    chunk: Option<ChunkPos>,
+    out: &'i mut Output<'o, 'p, Finding>,
+    has_sound_data: bool,
+}
+
+impl Inspector<'_, '_, '_> {
+    fn send(&mut self, verdict: Verdict, cause: String) -> Result<()> {
+        let location = Location::of(&self.source.path, self.chunk);
+        self.out.send(Finding { location, verdict, cause, has_sound_data: self.has_sound_data })
+    }
+
+    /// Turns damage into a finding. A limit, a codec or the system says nothing about the data.
+    fn judge(&mut self, outcome: Result<()>) -> Result<()> {
+        match outcome {
+            Err(error) if error.kind() == ErrorKind::MalformedData => self.send(Verdict::Unreadable, error.cause()),
+            Err(error) if self.chunk.is_some() && error.io_kind() == Some(io::ErrorKind::NotFound) => {
+                self.send(Verdict::MissingFile, error.cause())
+            }
+            other => other,
+        }
+    }
+
+    fn document(&mut self, document: DocumentRef<'_>) -> Result<()> {
+        let indexed = document.indexed;
+        let mut forms: Vec<Error> = Vec::new();
+        let mut strict_faults =
+            bad_strings(Indexed { charset: indexed.encoding.charset(false), ..*indexed }).peekable();
+        if strict_faults.peek().is_some() {
+            document.validate()?;
+        }
+        for fault in strict_faults {
+            if forms.iter().all(|form| form.message() != fault.message()) {
+                forms.push(locate_bad_string(indexed, fault));
+            }
+        }
+        if matches!(document.layout().format, Format::Binary(_)) {
+            let root = document.root().map_or(TagKind::End, NbtRef::kind);
+            forms.extend((root != TagKind::Compound).then(|| not_a_compound(root)));
+        }
+        forms
+            .into_iter()
+            .chain(spare_bytes(document))
+            .try_for_each(|form| self.send(Verdict::LenientForm, form.cause()))
+    }
+
+    fn file(&mut self, walk: &Walk, reader: &mut Reader) -> Result<()> {
+        let Loaded::Document(document, _) = walk.load(reader, self.source)? else {
+            return Err(Error::malformed(FOREIGN));
+        };
+        self.document(document)?;
+        if document.layout().format != Format::Snbt {
+            return Ok(());
+        }
+        let mut strict = Reader::new(NbtReadOptions { lenient: false, ..walk.settings.options.clone() });
+        match strict.read_as(&reader.input, Format::Snbt) {
+            Ok(_) => Ok(()),
+            Err(error) => self.send(Verdict::LenientForm, format!("not strict SNBT: {}", error.cause())),
+        }
+    }
+
+    fn chunk(&mut self, reader: &mut Reader, region: &Region, slot: usize) -> Result<()> {
+        let mut prefix = None;
+        let outcome = reader.load(region, slot).and_then(|stored| {
+            prefix = Some(stored.prefix);
+            let document = reader.unpack(region, stored)?;
+            self.document(document)?;
+            match stored_position(document.root()?).filter(|_| region.origin.is_some()) {
+                Some(stored) if Some(stored) != self.chunk => self.send(
+                    Verdict::Misplaced,
+                    format!("the chunk is in the wrong slot: its stored position is {stored}"),
+                ),
+                stored => {
+                    self.has_sound_data = stored.is_some() || region.sharer(slot).is_none();
+                    Ok(())
+                }
+            }
+        });
+        self.judge(outcome)?;
+        let Some(prefix) = prefix else { return Ok(()) };
+        if let Some(count) = region.too_few_sectors(slot, prefix) {
+            self.send(
+                Verdict::BadSectors,
+                format!("the chunk is longer than its sectors: it needs {} and has {count}", prefix.sectors()),
+            )?;
+        }
+        region.sharer(slot).map_or(Ok(()), |other| {
+            self.send(Verdict::BadSectors, format!("the chunk shares sectors with chunk {other}"))
+        })
+    }
+}
+
+pub(super) fn stored_position(root: NbtRef<'_>) -> Option<ChunkPos> {
+    let terrain = |data: NbtRef<'_>| Some(ChunkPos::new(data.get("xPos")?.as_int()?, data.get("zPos")?.as_int()?));
+    terrain(root).or_else(|| terrain(root.get("Level")?)).or_else(|| {
+        let position = root.get("Position")?.as_int_array()?;
+        Some(ChunkPos::new(position.get(0)?, position.get(1)?))
+    })
+}
+
+impl Walk {
+    /// Reads everything, every string included, and reports each fault as an item.
+    ///
+    /// What could not be checked, for a limit, a mod's codec or an I/O error, is an
+    /// [`Event::Failed`].
+    pub fn check(&self, mut consume: impl FnMut(Event<Finding>) -> Result<()> + Send) -> Result<()> {
+        let work = |reader: &mut Reader, _, source: &Source, part, out: &mut Output<'_, '_, Finding>| {
+            let outcome = match part {
+                Part::RegionEnd(_) => Ok(()),
+                Part::Failed(error) => Err(error),
+                Part::File => Inspector { source, chunk: None, out, has_sound_data: false }.file(self, reader),
+                Part::Chunks(region, slots) => out.each_chunk(source, &region, slots, |slot, out| {
+                    Inspector { source, chunk: Some(region.position(slot)), out, has_sound_data: false }
+                        .chunk(reader, &region, slot)
+                }),
+            };
+            Inspector { source, chunk: None, out, has_sound_data: false }.judge(outcome)
+        };
+        self.run(work, &mut consume, &mut |_| None)
+    }
+
+    /// Checks the regions leniently, and returns the damage, file by file.
+    pub(super) fn damaged_regions<T>(
+        &self,
+        consume: &mut (impl FnMut(Event<T>) -> Result<()> + Send),
+    ) -> Result<Vec<Vec<Finding>>> {
+        let mut regions = self.regions_only();
+        regions.settings.options.lenient = true;
+        let mut files: Vec<Vec<Finding>> = Vec::new();
+        regions.check(|event| {
+            match (event.try_retag(), files.last_mut()) {
+                (Ok(event), _) => consume(event)?,
+                (Err(finding), _) if !finding.is_damage() => {}
+                (Err(finding), Some(file)) if file[0].location.file == finding.location.file => file.push(finding),
+                (Err(finding), _) => files.push(vec![finding]),
+            }
+            Ok(())
+        })?;
+        Ok(files)
+    }
+}

@@ -1,0 +1,127 @@
+//! Where things are: a file's world and dimension, and a tag's position in them.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::node::Node;
+use crate::path::Found;
+use crate::save::{absolute, world_of};
+use crate::step::Step;
+use crate::text::Printable;
+use crate::view::NbtRef;
+
+pub(super) const OVERWORLD: &str = "minecraft:overworld";
+
+/// The folders in which a dimension keeps regions. Terrain is last, the order of deleting.
+pub(super) const REGION_FOLDERS: [&str; 3] = ["entities", "poi", TERRAIN];
+pub(super) const TERRAIN: &str = "region";
+
+#[derive(Clone)]
+pub(super) struct Place {
+    /// Absolute.
+    pub world: Option<PathBuf>,
+    pub dimension: String,
+}
+
+impl Place {
+    pub fn nowhere() -> Self {
+        Self { world: None, dimension: OVERWORLD.into() }
+    }
+
+    pub fn of(file: &Path) -> Self {
+        let by_name = absolute(file);
+        let by_link = world_of(&by_name).is_none().then(|| file.canonicalize().ok()).flatten();
+        let file = by_link.filter(|real| world_of(real).is_some()).unwrap_or(by_name);
+        let world = world_of(&file);
+        let inside = world.and_then(|world| file.strip_prefix(world).ok()).unwrap_or(&file);
+        let folders: Vec<_> = inside.parent().into_iter().flatten().map(|name| name.to_string_lossy()).collect();
+        Self {
+            dimension: dimension_of(&folders.iter().map(AsRef::as_ref).collect::<Vec<_>>()),
+            world: world.map(Path::to_owned),
+        }
+    }
+}
+
+fn dimension_of(folders: &[&str]) -> String {
+    if let Some(at) = folders.iter().rposition(|&name| name == "dimensions")
+        && let [namespace, first, rest @ ..] = &folders[at + 1..]
+    {
+        let more = rest.iter().take_while(|&name| *name != "data" && !REGION_FOLDERS.contains(name));
+        return more.fold(format!("{namespace}:{first}"), |name, part| name + "/" + part);
+    }
+    numbered_dimension(folders.iter().rev().find_map(|name| name.strip_prefix("DIM")?.parse().ok()).unwrap_or(0))
+}
+
+fn numbered_dimension(number: i64) -> String {
+    match number {
+        0 => OVERWORLD.into(),
+        -1 => "minecraft:the_nether".into(),
+        1 => "minecraft:the_end".into(),
+        _ => format!("DIM{number}"),
+    }
+}
+
+/// The full name of a dimension as someone would type it.
+pub(super) fn dimension_named(name: &str) -> String {
+    match name {
+        "nether" | "end" => format!("minecraft:the_{name}"),
+        _ if name.contains(':') => name.into(),
+        _ if name.starts_with("DIM") => dimension_of(&[name]),
+        _ => format!("minecraft:{name}"),
+    }
+}
+
+/// A block in a dimension. Displays as `minecraft:overworld -12 64 307`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    /// The dimension's name, with its namespace.
+    pub dimension: String,
+    /// X, Y and Z, rounded down.
+    pub block: [i64; 3],
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [x, y, z] = self.block;
+        write!(f, "{} {x} {y} {z}", Printable(&self.dimension))
+    }
+}
+
+/// The keys under which one entity holds another that has a position of its own. Anywhere else, as
+/// in an item or a spawner, stored coordinates are stale.
+const RIDER_KEYS: [&str; 4] = ["Passengers", "Riding", "RootVehicle", "ender_pearls"];
+
+/// The nearest block entity, entity or player around a tag: its block, and the dimension that it
+/// names, as a player does.
+pub(super) fn holder_of<'a>(found: &Found<'_, 'a, NbtRef<'a>>) -> Option<([i64; 3], Option<String>)> {
+    let mut route: Vec<_> = std::iter::successors(Some(found), |found| found.parent()).collect();
+    let (mut holder, mut dimension, mut may_hold) = (None, None, true);
+    while let Some(here) = route.pop() {
+        if let Some(Step::Key(key)) = here.step() {
+            may_hold |= here
+                .parent()
+                .is_some_and(|parent| holder.is_some_and(|(_, tag)| tag == parent.value().byte_range().start))
+                && RIDER_KEYS.iter().any(|&rider| key == rider);
+        }
+        if may_hold && let Some(block) = block_of(here.value()) {
+            (holder, may_hold) = (Some((block, here.value().byte_range().start)), false);
+            dimension = named_dimension(here.value()).or(dimension);
+        }
+    }
+    holder.map(|(block, _)| (block, dimension))
+}
+
+fn block_of(tag: NbtRef<'_>) -> Option<[i64; 3]> {
+    if let Some(pos) = tag.get("Pos").filter(|pos| pos.elements().len() == 3) {
+        let mut numbers = pos.elements().map(|number| number.value().number().map(|number| number.floor() as i64));
+        return Some([numbers.next()??, numbers.next()??, numbers.next()??]);
+    }
+    let [x, y, z] = ["x", "y", "z"].map(|axis| tag.get(axis)?.as_int().map(i64::from));
+    // Scheduled ticks have coordinates too, but no id.
+    Some([x?, y?, z?]).filter(|_| tag.get("id").is_some())
+}
+
+fn named_dimension(tag: NbtRef<'_>) -> Option<String> {
+    let dimension = tag.get("ender_pearl_dimension").or_else(|| tag.get("Dimension"))?;
+    dimension.value().integer().map(numbered_dimension).or_else(|| Some(dimension.to_str().ok()?.into_owned()))
+}

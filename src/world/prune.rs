@@ -1,0 +1,330 @@
+//! Deletes whole chunks: the ones that nobody has spent time in, or the unreadable ones.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::listing::{Entry, Source};
+use super::place::{REGION_FOLDERS, TERRAIN};
+use super::saving::Saver;
+use super::walk::{Part, not_a_region};
+use super::{Destination, Event, Location, Output, SaveOptions, Summary, Verdict, Walk};
+use crate::error::{Error, Result};
+use crate::file::Reader;
+use crate::path::NbtPath;
+use crate::region::{ChunkPos, Region, RegionWriter, SLOTS, origin_in_name};
+use crate::save::{Stamp, absolute};
+
+/// Which chunks [`Walk::prune_uninhabited`] deletes.
+#[derive(Clone, Debug)]
+pub struct Uninhabited {
+    /// Chunks go if their `InhabitedTime` is below this many ticks, at 20 a second.
+    pub below_ticks: i64,
+    /// Chunks stay within this many chunks of one that reaches the threshold.
+    pub margin: u32,
+    /// Chunks stay in each of these areas, given by two opposite corners.
+    pub keep: Vec<(ChunkPos, ChunkPos)>,
+    /// Also prune a dimension in which no chunk reaches the threshold. A map made with tools looks
+    /// like that.
+    pub force: bool,
+}
+
+impl Uninhabited {
+    /// A threshold with a margin of 2.
+    pub fn below(ticks: i64) -> Self {
+        Self { below_ticks: ticks, margin: 2, keep: Vec::new(), force: false }
+    }
+
+    fn keeps(&self, chunk: ChunkPos) -> bool {
+        let between = |value: i32, a: i32, b: i32| (a.min(b)..=a.max(b)).contains(&value);
+        self.keep.iter().any(|(a, b)| between(chunk.x, a.x, b.x) && between(chunk.z, a.z, b.z))
+    }
+}
+
+/// A chunk that a job deletes or restores, or in a preview would.
+#[derive(Clone, Debug)]
+pub struct ChunkChange {
+    /// The chunk; only the file, for a region whose header is lost.
+    pub location: Location,
+    /// `remove`, `restore`, or `move` for a sound chunk that gets sectors of its own.
+    pub action: &'static str,
+    /// Why.
+    pub reason: String,
+}
+
+/// One bit for each chunk of a region, a row for each Z.
+type Grid = [u32; 32];
+
+fn is_set(grid: &Grid, slot: usize) -> bool {
+    grid[slot / 32] >> (slot % 32) & 1 == 1
+}
+
+/// What the scan of one dimension's terrain found.
+#[derive(Default)]
+struct Survey {
+    /// The chunks that reach the threshold, by their region's first chunk.
+    inhabited: HashMap<ChunkPos, Grid>,
+    /// The chunks below it, by their file's absolute path.
+    below: HashMap<PathBuf, (Grid, Option<Stamp>)>,
+}
+
+impl Survey {
+    fn is_near_inhabited(&self, chunk: ChunkPos, margin: u32) -> bool {
+        let around = |center: i32| i64::from(center) - i64::from(margin)..=i64::from(center) + i64::from(margin);
+        let (xs, zs) = (around(chunk.x), around(chunk.z));
+        let has_one = |(origin, grid): (&ChunkPos, &Grid)| {
+            let inside = |range: &RangeInclusive<i64>, first: i32| {
+                (range.start() - i64::from(first)).max(0)..=(range.end() - i64::from(first)).min(31)
+            };
+            let columns = inside(&xs, origin.x).fold(0, |columns, x| columns | 1 << x);
+            inside(&zs, origin.z).any(|z| grid[z as usize] & columns != 0)
+        };
+        let regions_across = u64::from(margin) / 16 + 2;
+        if regions_across * regions_across > self.inhabited.len() as u64 {
+            return self.inhabited.iter().any(has_one);
+        }
+        let origins = |range: &RangeInclusive<i64>| {
+            (range.start() >> 5..=range.end() >> 5).filter_map(|region| i32::try_from(region << 5).ok())
+        };
+        origins(&xs)
+            .any(|x| origins(&zs).any(|z| self.inhabited.get_key_value(&ChunkPos::new(x, z)).is_some_and(has_one)))
+    }
+}
+
+/// The folder that holds a region file, as it was reached.
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The folder above, by name where the path has one.
+fn above(folder: &Path) -> PathBuf {
+    if folder.file_name().is_some() { folder.with_file_name("") } else { folder.join("..") }
+}
+
+fn is_in(file: &Path, folder_name: &str) -> bool {
+    absolute(folder_of(file)).file_name().is_some_and(|name| name.eq_ignore_ascii_case(folder_name))
+}
+
+/// Whether the file is a region under its own name, and so not a copy such as `r.0.0.mca.bak`.
+fn is_live(file: &Path) -> bool {
+    origin_in_name(file).is_some()
+        && file.file_name().is_some_and(|name| name.to_string_lossy().split('.').count() == 4)
+        && file.extension().is_some_and(|extension| extension.len() == 3)
+}
+
+impl Walk {
+    /// The same walk without the files that are not regions, and without repeats.
+    pub(super) fn regions_only(&self) -> Self {
+        let keep = |entry: &Entry| match entry {
+            Entry::Source(source) if source.is_repeat => None,
+            Entry::Source(source) if self.is_region(source) => Some(Entry::Source(source.clone())),
+            Entry::Source(source) => {
+                source.folder.is_none().then(|| Entry::Failed(not_a_region().in_file(&source.path)))
+            }
+            Entry::Failed(error) => Some(Entry::Failed(error.clone())),
+            Entry::Note(note) => Some(Entry::Note(note.clone())),
+        };
+        Self {
+            inputs: self.inputs.clone(),
+            entries: self.entries.iter().filter_map(keep).collect(),
+            settings: self.settings.clone(),
+        }
+    }
+
+    /// Deletes the chunks in which players have spent little time, with their entities and poi.
+    ///
+    /// A chunk whose `InhabitedTime` is missing or unreadable stays. The margin and the guard for
+    /// tool-made maps look at the whole dimension, even when the walk has only part of it.
+    pub fn prune_uninhabited(
+        &self,
+        rule: &Uninhabited,
+        save: &SaveOptions,
+        mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
+    ) -> Result<Summary> {
+        let regions = self.regions_only();
+        let mut dimensions: BTreeMap<&Path, Vec<&Source>> = BTreeMap::new();
+        for entry in &regions.entries {
+            match entry {
+                Entry::Failed(error) => consume(Event::Failed(error.clone()))?,
+                Entry::Note(note) => consume(Event::Note(note.clone()))?,
+                Entry::Source(source) if REGION_FOLDERS[..2].iter().any(|name| is_in(&source.path, name)) => {}
+                Entry::Source(source) => dimensions
+                    .entry(if is_live(&source.path) { folder_of(&source.path) } else { &source.path })
+                    .or_default()
+                    .push(source),
+            }
+        }
+        let has_companions =
+            |file: &Path| is_live(file) && is_in(file, TERRAIN) && !matches!(save.destination, Destination::File(_));
+        let beside: Vec<_> = dimensions
+            .iter()
+            .filter(|(_, files)| has_companions(&files[0].path))
+            .map(|(terrain, _)| above(terrain))
+            .collect();
+        let mut saver = Saver::begin(self, save, &beside)?;
+        for (terrain, files) in dimensions {
+            let survey = self.survey(terrain, rule.below_ticks, &mut consume)?;
+            if survey.inhabited.is_empty() && !rule.force {
+                let why = "kept whole: no chunk reaches the threshold, which is how a map made with tools looks; --force prunes it";
+                (!survey.below.is_empty())
+                    .then(|| consume(Event::Note(format!("{}: {why}", terrain.display()))))
+                    .transpose()?;
+                continue;
+            }
+            for source in files.into_iter().filter(|source| self.may_have_chunk(source)) {
+                let Some((below, read)) = survey.below.get(&absolute(&source.path)) else { continue };
+                let origin = origin_in_name(&source.path).unwrap_or_default();
+                let goes = |chunk| !rule.keeps(chunk) && !survey.is_near_inhabited(chunk, rule.margin);
+                let slots: Vec<_> =
+                    self.slot_range().filter(|&slot| is_set(below, slot) && goes(origin.at_slot(slot))).collect();
+                if slots.is_empty() {
+                    continue;
+                }
+                let name = ChunkPos::region_file_name(origin);
+                let companions = REGION_FOLDERS[..2].iter().map(|folder| above(terrain).join(folder).join(&name));
+                let files = companions
+                    .filter(|file| has_companions(&source.path) && file.exists())
+                    .map(Arc::from)
+                    .chain([Arc::clone(&source.path)]);
+                let reason = format!("inhabited for less than {} ticks", rule.below_ticks);
+                let mut events = Vec::new();
+                let removed = read.map_or(Ok(()), |stamp| stamp.check(&source.path)).and_then(|()| {
+                    saver.remove_chunks(
+                        files,
+                        &slots.iter().map(|&slot| (slot, reason.clone())).collect::<Vec<_>>(),
+                        &mut events,
+                    )
+                });
+                events.into_iter().chain(removed.err().map(Event::Failed)).try_for_each(&mut consume)?;
+            }
+        }
+        Ok(saver.summary)
+    }
+
+    fn survey(
+        &self,
+        terrain: &Path,
+        threshold: i64,
+        consume: &mut (impl FnMut(Event<ChunkChange>) -> Result<()> + Send),
+    ) -> Result<Survey> {
+        let mut walk = self.over([terrain]);
+        walk.settings.chunk = None;
+        walk.entries.retain(|entry| !matches!(entry, Entry::Source(source) if source.folder.is_some() && (!is_live(&source.path) || folder_of(&source.path) != terrain)));
+        let walk = walk.regions_only();
+        let time = NbtPath::parse("InhabitedTime")?.for_chunks();
+        let work = |reader: &mut Reader, _, source: &Source, part: Part, out: &mut Output<'_, '_, _>| {
+            let read = if let Part::Chunks(region, _) = &part { region.stamp } else { None };
+            walk.visit_part(reader, source, part, out, |chunk, out| {
+                match time.first(chunk.root()).and_then(|time| time.value().integer()) {
+                    Some(ticks) => out.send((chunk.location(), ticks >= threshold, read)),
+                    None => Ok(()),
+                }
+            })
+        };
+        let mut survey = Survey::default();
+        let mut note = |event: Event<(Location, bool, Option<Stamp>)>| {
+            let (location, is_inhabited, read) = match event.try_retag() {
+                Ok(event) => return consume(event),
+                Err(item) => item,
+            };
+            let chunk = location.chunk.unwrap_or_default();
+            let grid = if is_inhabited {
+                survey.inhabited.entry(chunk.origin()).or_default()
+            } else {
+                &mut survey.below.entry(absolute(&location.file)).or_insert((Grid::default(), read)).0
+            };
+            grid[chunk.slot() / 32] |= 1 << (chunk.slot() % 32);
+            Ok(())
+        };
+        walk.run(work, &mut note, &mut |_| None)?;
+        Ok(survey)
+    }
+
+    /// Deletes the chunks that are unreadable even leniently, each from its own file only.
+    ///
+    /// It never deletes one for an I/O error, a limit, a mod's codec, or damage that leaves the
+    /// chunk readable.
+    pub fn prune_damaged(
+        &self,
+        save: &SaveOptions,
+        mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
+    ) -> Result<Summary> {
+        let mut saver = Saver::begin(self, save, &[])?;
+        for findings in self.damaged_regions(&mut consume)? {
+            let file = Arc::clone(&findings[0].location.file);
+            let (mut events, mut doomed) = (Vec::new(), Vec::new());
+            for finding in findings {
+                match (finding.verdict, finding.location.chunk) {
+                    (Verdict::Unreadable, chunk) => doomed.push((chunk.map_or(SLOTS, ChunkPos::slot), finding.cause)),
+                    (Verdict::MissingFile, _) => {
+                        let why =
+                            format_args!("{}; the chunk was kept, since the file may only be mislaid", finding.cause);
+                        events.push(Event::Failed(finding.location.blame(Error::new(crate::ErrorKind::Io, why))));
+                    }
+                    _ => {}
+                }
+            }
+            let removed = match &doomed[..] {
+                [] => Ok(()),
+                [(SLOTS, reason)] => saver.remove_headless(&file, reason, &mut events),
+                _ => saver.remove_chunks([file].into_iter(), &doomed, &mut events),
+            };
+            events.into_iter().chain(removed.err().map(Event::Failed)).try_for_each(&mut consume)?;
+        }
+        Ok(saver.summary)
+    }
+}
+
+impl Saver<'_> {
+    /// Removes these slots, each with its reason, from whichever of the files have them.
+    fn remove_chunks(
+        &mut self,
+        files: impl Iterator<Item = Arc<Path>>,
+        slots: &[(usize, String)],
+        events: &mut Vec<Event<ChunkChange>>,
+    ) -> Result<()> {
+        let (mut writers, mut changes, mut bytes) = (Vec::new(), Vec::new(), 0);
+        for file in files {
+            let region = Arc::new(Region::open(&file)?);
+            let mut writer = RegionWriter::over(Arc::clone(&region), self.target(&file));
+            let before = changes.len();
+            for (slot, reason) in slots.iter().filter(|(slot, _)| region.has(*slot)) {
+                writer.remove_slot(*slot);
+                bytes += region.disk_size(*slot);
+                changes.push(ChunkChange {
+                    location: Location::of(&file, Some(region.position(*slot))),
+                    action: "remove",
+                    reason: reason.clone(),
+                });
+            }
+            writers.extend((changes.len() > before).then_some(writer));
+        }
+        self.save_chunk_changes(writers, changes, slots.len(), events)?;
+        self.summary.bytes += bytes;
+        Ok(())
+    }
+
+    /// Removes a region whose header is cut, which has no room for any chunk.
+    fn remove_headless(&mut self, file: &Arc<Path>, reason: &str, events: &mut Vec<Event<ChunkChange>>) -> Result<()> {
+        let change = ChunkChange { location: Location::of(file, None), action: "remove", reason: reason.to_owned() };
+        self.save_chunk_changes(vec![RegionWriter::anew(self.target(file))], vec![change], 1, events)
+    }
+
+    /// Saves the regions, or in a preview lists the changes. They stand for this many `chunks`.
+    pub(super) fn save_chunk_changes(
+        &mut self,
+        regions: Vec<RegionWriter>,
+        changes: Vec<ChunkChange>,
+        chunks: usize,
+        events: &mut Vec<Event<ChunkChange>>,
+    ) -> Result<()> {
+        self.summary.matches += chunks;
+        self.save_regions(regions, true, events)?;
+        self.summary.documents += chunks;
+        if self.is_preview() {
+            events.extend(changes.into_iter().map(Event::Item));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,244 @@
+//! Copies chunks back from another copy of a world.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::check::stored_position;
+use super::listing::{Entry, Source};
+use super::place::{REGION_FOLDERS, TERRAIN, dimension_named};
+use super::saving::Saver;
+use super::{ChunkChange, Event, Finding, Location, SaveOptions, Summary, Walk};
+use crate::error::{Error, ErrorKind, InFile, Result};
+use crate::file::{NbtReadOptions, Reader};
+use crate::region::{ChunkPos, Region, RegionWriter, SLOTS};
+use crate::save::absolute;
+
+/// What a region is within its world, whichever folder layout that has.
+fn role(source: &Source) -> (&str, String, String) {
+    let path = absolute(&source.path);
+    let name =
+        |path: Option<&Path>| path.and_then(Path::file_name).unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    (&source.place().dimension, name(path.parent()), name(Some(&path)))
+}
+
+impl Walk {
+    fn backup_walk(&self, backup: &Path) -> Result<Self> {
+        let walk = self.over([backup]).regions_only();
+        match walk.entries.iter().find_map(|entry| if let Entry::Failed(error) = entry { Some(error) } else { None }) {
+            Some(error) => Err(error.clone()),
+            None => Ok(walk),
+        }
+    }
+
+    /// This walk's copy of another walk's region: at the same path, or else the only one in its role.
+    fn counterpart(&self, other: &Source) -> Option<&Source> {
+        let are_both_named = |own: &Source| own.folder.is_none() && other.folder.is_none();
+        self.sources()
+            .find(|own| are_both_named(own) || (own.relative() == other.relative() && role(own).0 == role(other).0))
+            .or_else(|| {
+                let mut alike = self
+                    .sources()
+                    .filter(|own| own.path.file_name() == other.path.file_name() && role(own) == role(other));
+                alike.next().filter(|_| alike.next().is_none())
+            })
+    }
+
+    /// Copies one chunk's terrain, entities and poi from `backup`, another copy of this walk's
+    /// world. `dimension` is a name such as `overworld`, `nether` or `mod:caves`.
+    ///
+    /// Entities or poi that the backup's region lacks are removed. Where the backup lacks that whole
+    /// file they stay, with a note, since a backup may hold only the files that changed.
+    pub fn restore_chunk(
+        &self,
+        backup: impl AsRef<Path>,
+        dimension: &str,
+        chunk: ChunkPos,
+        save: &SaveOptions,
+        mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
+    ) -> Result<Summary> {
+        let (backup, dimension) = (backup.as_ref(), dimension_named(dimension));
+        let (copies, world) =
+            (self.backup_walk(backup)?.only_chunk(chunk), self.backup_walk(self.only_input()?)?.only_chunk(chunk));
+        let is_wanted = |source: &&Source| {
+            copies.may_have_chunk(source) && (source.folder.is_none() || source.place().dimension == dimension)
+        };
+        let mut files: Vec<_> = copies.sources().filter(is_wanted).collect();
+        files.sort_by_key(|source| REGION_FOLDERS.iter().position(|&folder| folder == role(source).1));
+        if files.windows(2).any(|pair| role(pair[0]).1 == role(pair[1]).1) {
+            return Err(Error::invalid("the backup holds several worlds; name the folder of one").in_file(backup));
+        }
+        let regions: Vec<_> = files.iter().map(|source| Region::open(&source.path)).collect::<Result<_>>()?;
+        let terrain = files.iter().position(|source| role(source).1 == TERRAIN);
+        if !terrain
+            .map_or_else(|| regions.iter().any(|region| region.contains(chunk)), |at| regions[at].contains(chunk))
+        {
+            return Err(
+                Error::invalid(format_args!("the backup does not have chunk {chunk} of {dimension}")).in_file(backup)
+            );
+        }
+
+        let mut saver = Saver::begin(self, save, &[])?;
+        let mut reader = self.lenient_reader();
+        let (mut writers, mut changes, mut events) = (Vec::new(), Vec::new(), Vec::new());
+        for (source, copy) in files.iter().zip(&regions) {
+            let target: Arc<Path> = world.target_for(source)?.into();
+            let mut writer = RegionWriter::open(&target)?.saved_to(saver.target(&target));
+            let action = match (copy.contains(chunk), writer.old().contains(chunk)) {
+                (true, _) => take_chunk(&mut writer, copy, chunk.slot(), &mut reader)?,
+                (false, true) => writer.remove_chunk(chunk).map(|()| Some("remove"))?,
+                (false, false) => None,
+            };
+            let Some(action) = action else { continue };
+            if let Some(folder) = target.parent().filter(|_| !saver.is_preview()) {
+                fs::create_dir_all(folder).in_file(folder)?;
+            }
+            changes.push(ChunkChange {
+                location: Location::of(&target, Some(chunk)),
+                action,
+                reason: format!("as in {}", source.path.display()),
+            });
+            writers.push(writer);
+        }
+        for own in world.sources().filter(is_wanted).filter(|own| copies.counterpart(own).is_none()) {
+            events.push(Event::Note(format!(
+                "{}: left as it is, since the backup does not have this file",
+                own.path.display()
+            )));
+        }
+        let changed = usize::from(!writers.is_empty());
+        let saved = saver.save_chunk_changes(writers, changes, changed, &mut events);
+        events.into_iter().chain(saved.err().map(Event::Failed)).try_for_each(&mut consume)?;
+        Ok(Summary { matches: 1, ..saver.summary })
+    }
+
+    fn only_input(&self) -> Result<&Path> {
+        if let [input] = &self.inputs[..] {
+            Ok(input)
+        } else {
+            Err(Error::invalid("restoring takes exactly one world"))
+        }
+    }
+
+    fn lenient_reader(&self) -> Reader {
+        Reader::new(NbtReadOptions { lenient: true, ..self.settings.options.clone() })
+    }
+
+    /// Where a backup's region belongs in this world, which may have lost it.
+    fn target_for(&self, copy: &Source) -> Result<PathBuf> {
+        if let Some(own) = self.counterpart(copy) {
+            return Ok(own.path.to_path_buf());
+        }
+        let (dimension, folder, name) = role(copy);
+        let in_dimension =
+            |own: &&Source| own.place().dimension == dimension && REGION_FOLDERS.contains(&role(own).1.as_str());
+        Ok(match self.sources().find(in_dimension).and_then(|own| own.path.parent()?.parent()) {
+            Some(dimension) => dimension.join(folder).join(name),
+            None => self.only_input()?.join(copy.relative()),
+        })
+    }
+
+    /// Copies every damaged chunk back from `backup`, each into its own file only.
+    ///
+    /// A chunk whose data is sound, and which only has bad sectors, keeps its data and is moved. A
+    /// chunk that the backup lacks, or has damaged too, is an [`Event::Failed`].
+    pub fn restore_damaged(
+        &self,
+        backup: impl AsRef<Path>,
+        save: &SaveOptions,
+        mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
+    ) -> Result<Summary> {
+        let copies = self.backup_walk(backup.as_ref())?;
+        let mut saver = Saver::begin(self, save, &[])?;
+        let mut reader = self.lenient_reader();
+        for findings in self.damaged_regions(&mut consume)? {
+            let source = self.sources().find(|source| source.path == findings[0].location.file);
+            let copy = source.and_then(|source| copies.counterpart(source)).map(|copy| &*copy.path);
+            let mut events = Vec::new();
+            let restored = repair(&mut saver, &findings, copy, &mut reader, &mut events);
+            events.into_iter().chain(restored.err().map(Event::Failed)).try_for_each(&mut consume)?;
+        }
+        Ok(saver.summary)
+    }
+}
+
+fn repair(
+    saver: &mut Saver<'_>,
+    findings: &[Finding],
+    copy: Option<&Path>,
+    reader: &mut Reader,
+    events: &mut Vec<Event<ChunkChange>>,
+) -> Result<()> {
+    let file = &findings[0].location.file;
+    let copy = copy.map_or_else(|| Ok(Region::empty()), Region::open)?;
+    let is_headless = findings[0].location.chunk.is_none();
+    let mut writer =
+        if is_headless { RegionWriter::anew(file) } else { RegionWriter::open(file)? }.saved_to(saver.target(file));
+    let mut damaged = BTreeMap::new();
+    for finding in findings {
+        match finding.location.chunk {
+            Some(chunk) => _ = damaged.entry(chunk.slot()).or_insert(finding),
+            None => damaged.extend(copy.slots(0..SLOTS).map(|slot| (slot, finding))),
+        }
+    }
+    let not_in_backup = |cause: &str| {
+        Error::new(
+            ErrorKind::MalformedData,
+            format_args!("{cause}; it cannot be restored, since the backup does not have it"),
+        )
+    };
+    if damaged.is_empty() {
+        return Err(not_in_backup(&findings[0].cause).in_file(file));
+    }
+    let mut changes = Vec::new();
+    for (slot, finding) in damaged {
+        let location = Location::of(file, Some(writer.old().position(slot)));
+        let action = match copy.has(slot) {
+            _ if finding.has_sound_data => Ok("move"),
+            true => take_chunk(&mut writer, &copy, slot, reader).map(|action| action.unwrap_or("move")),
+            false => Err(location.blame(not_in_backup(&finding.cause))),
+        };
+        match action {
+            Ok(action) => changes.push(ChunkChange { location, action, reason: finding.cause.clone() }),
+            Err(error) => events.push(Event::Failed(error)),
+        }
+    }
+    let chunks = changes.len();
+    if chunks == 0 { Ok(()) } else { saver.save_chunk_changes(vec![writer], changes, chunks, events) }
+}
+
+/// Takes a backup's chunk if it is sound. `None` means that the world has the same bytes already.
+fn take_chunk(
+    writer: &mut RegionWriter,
+    copy: &Region,
+    slot: usize,
+    reader: &mut Reader,
+) -> Result<Option<&'static str>> {
+    let mut take = || {
+        let stored = reader.load(copy, slot)?;
+        let chunk = reader.unpack(copy, stored)?;
+        chunk.validate()?;
+        if let Some(other) =
+            stored_position(chunk.root()?).filter(|&stored| copy.origin.is_some() && stored != copy.position(slot))
+        {
+            return Err(Error::malformed(format_args!("its stored position is {other}")));
+        }
+        let stream = copy.whole_stream(stored, reader).to_vec();
+        let old = writer.old();
+        let own = old.has(slot).then(|| reader.load(old, slot).ok()).flatten();
+        if own.is_some_and(|own| own.prefix.codec_id == stored.prefix.codec_id && own.stream(reader) == stream) {
+            return Ok(None);
+        }
+        writer.set_stream_saved_at(
+            slot,
+            stored.prefix.codec()?,
+            stream,
+            copy.timestamp(copy.position(slot)).unwrap_or(0),
+        );
+        Ok(Some("restore"))
+    };
+    take().map_err(|error| {
+        copy.blame(Some(slot), error.reworded(|why| format!("the backup's chunk cannot be used: {why}")))
+    })
+}
