@@ -60,6 +60,19 @@ impl<'a, T: Element> ArrayRef<'a, T> {
         })
     }
 
+    /// The bytes and the encoding from which [`stored`](Self::stored) makes this array.
+    #[cfg(feature = "serde")]
+    #[inline]
+    pub(crate) fn as_stored(self) -> (&'a [u8], Encoding) {
+        match self.0 {
+            Repr::Native(slice) if cfg!(target_endian = "big") => (slice.as_bytes(), Encoding::Big),
+            Repr::Native(slice) => (slice.as_bytes(), Encoding::Little),
+            Repr::Big(slice) => (slice.as_bytes(), Encoding::Big),
+            Repr::Little(slice) => (slice.as_bytes(), Encoding::Little),
+            Repr::Varints { bytes, .. } => (bytes, Encoding::Varint),
+        }
+    }
+
     /// The number of elements.
     #[inline]
     pub fn len(self) -> usize {

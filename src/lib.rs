@@ -73,6 +73,8 @@ mod view;
 mod compress;
 pub mod json;
 mod print;
+#[cfg(feature = "serde")]
+pub mod serde;
 pub mod snbt;
 mod write;
 

@@ -1,0 +1,130 @@
+//! The field types that are written as arrays, where a `Vec` is written as a list.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
+use serde::{Serialize, Serializer};
+
+use super::error::wrong_kind;
+use super::exact::{self, EXACT, Mark, PACKED};
+use super::tags::Item;
+use crate::array::ArrayRef;
+use crate::kind::TagKind;
+use crate::tag::NbtTag;
+
+struct Sequence<I>(I);
+
+impl<I: IntoIterator<Item: Serialize> + Copy> Serialize for Sequence<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0)
+    }
+}
+
+/// Writes a tag of `kind` to NBT, and a plain sequence to other formats.
+pub(super) fn serialize_packed<S: Serializer>(
+    kind: TagKind,
+    elements: impl IntoIterator<Item: Serialize> + Copy,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.serialize_newtype_struct(PACKED[usize::from(kind.id())], &Sequence(elements))
+}
+
+fn from_list<T: TryFrom<i64>, E: de::Error>(tag: &NbtTag, expected: &str) -> Result<Vec<T>, E> {
+    let convert = |element: &NbtTag| {
+        let value = element.value().integer().ok_or_else(|| wrong_kind::<E>(element.kind(), &"an integer"))?;
+        T::try_from(value).map_err(|_| E::invalid_value(de::Unexpected::Signed(value), &expected))
+    };
+    tag.as_list().ok_or_else(|| wrong_kind::<E>(tag.kind(), &expected))?.iter().map(convert).collect()
+}
+
+macro_rules! owned_arrays {
+    ($($name:ident $element:ty;)*) => {$(
+        #[doc = concat!("A `Vec<", stringify!($element), ">` that is written as a tag of type ", stringify!($name), ".")]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+        pub struct $name(pub Vec<$element>);
+
+        impl Deref for $name {
+            type Target = Vec<$element>;
+
+            fn deref(&self) -> &Self::Target {
+                &self.0
+            }
+        }
+
+        impl DerefMut for $name {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                &mut self.0
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serialize_packed(TagKind::$name, &self.0, serializer)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                match NbtTag::deserialize(deserializer)? {
+                    NbtTag::$name(elements) => Ok(Self(elements)),
+                    other => from_list(&other, stringify!($name)).map(Self),
+                }
+            }
+        }
+    )*};
+}
+
+owned_arrays! {
+    ByteArray i8;
+    IntArray i32;
+    LongArray i64;
+}
+
+macro_rules! borrowed_arrays {
+    ($($kind:ident $element:ty;)*) => {$(
+        impl Serialize for ArrayRef<'_, $element> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serialize_packed(TagKind::$kind, *self, serializer)
+            }
+        }
+
+        /// Copies nothing, and so reads only from NBT and only from an array.
+        impl<'de: 'a, 'a> Deserialize<'de> for ArrayRef<'a, $element> {
+            #[inline]
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                struct Borrower;
+
+                impl<'de> Visitor<'de> for Borrower {
+                    type Value = ArrayRef<'de, $element>;
+
+                    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                        f.write_str(stringify!($kind))
+                    }
+
+                    fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<Self::Value, D::Error> {
+                        inner.deserialize_any(self)
+                    }
+
+                    #[inline]
+                    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Self::Value, A::Error> {
+                        match seq.next_element()? {
+                            Some(Item::Mark(Mark::$kind(encoding), _)) => {
+                                Ok(exact::array(seq.next_element()?.unwrap_or_default(), encoding))
+                            }
+                            Some(Item::Mark(other, _)) => Err(wrong_kind(other.kind(), &self)),
+                            _ => Err(wrong_kind(TagKind::List, &self)),
+                        }
+                    }
+                }
+
+                deserializer.deserialize_newtype_struct(EXACT, Borrower)
+            }
+        }
+    )*};
+}
+
+borrowed_arrays! {
+    IntArray i32;
+    LongArray i64;
+}
