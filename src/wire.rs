@@ -189,7 +189,8 @@ impl Encoding {
     pub fn width(self, number: TagKind) -> Option<usize> {
         match number {
             TagKind::Int | TagKind::Long if self == Self::Varint => None,
-            _ => Some([0, 1, 2, 4, 8, 4, 8, 0][usize::from(number.id() & 7)]),
+            // A byte for each id, since a shift is quicker than a load.
+            _ => Some(usize::from((0x08_04_08_04_02_01_00_u64 >> (8 * (number.id() & 7))) as u8)),
         }
     }
 
@@ -250,8 +251,8 @@ impl Encoding {
     pub fn string_len(self, bytes: &[u8], at: usize) -> Read<usize> {
         let (len, start) = match self {
             Self::Big | Self::Little => {
-                let [first, second] = block(bytes, at)?;
-                let (high, low) = if self == Self::Big { (first, second) } else { (second, first) };
+                let both = bytes.get(at..at + 2).ok_or(BadNumber::Cut)?;
+                let (high, low) = if self == Self::Big { (both[0], both[1]) } else { (both[1], both[0]) };
                 // As a branch, the high byte stays out of the chain from one tag to the next.
                 if high == 0 {
                     return Ok((low.into(), at + 2));

@@ -35,7 +35,7 @@ pub(super) fn set_header_length(file: &mut [u8], uncounted: usize) -> Result<()>
 }
 
 /// Indexes the roots. It leaves bytes to spare for the caller to judge.
-#[inline]
+#[inline(always)]
 pub(super) fn index(
     tape: &mut Tape<'_>,
     bytes: &[u8],

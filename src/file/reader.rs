@@ -56,7 +56,6 @@ impl Reader {
     }
 
     /// Decompresses, checks and indexes a whole file's bytes, which may hold several roots.
-    #[inline]
     pub fn read<'a>(&'a mut self, bytes: &'a [u8]) -> Result<DocumentRef<'a>> {
         self.decoder.decode(bytes, Expect::Options(None), Extent::All)
     }
@@ -121,7 +120,7 @@ pub(crate) fn read_limited(source: impl Read, size: u64, limits: Limits, buffer:
 }
 
 impl Decoder {
-    #[inline]
+    #[inline(always)]
     pub(super) fn decode<'a>(
         &'a mut self,
         input: &'a [u8],
@@ -129,7 +128,10 @@ impl Decoder {
         extent: Extent,
     ) -> Result<DocumentRef<'a>> {
         let (limits, lenient) = (self.options.limits(), self.options.lenient);
+        let is_plain =
+            matches!(self.options.compression, Compression::Auto | Compression::None) && input.first() == Some(&0x0A);
         let (compression, after_stream) = match extent {
+            _ if is_plain => (Compression::None, 0),
             Extent::At(_) => (Compression::None, 0),
             _ => self.decompress(input, limits)?,
         };
@@ -143,22 +145,25 @@ impl Decoder {
         }
         self.arena.reset();
         let mut tape = Tape::new(&self.arena, Encoding::Big, limits, lenient);
-        let reading = match expect {
-            Expect::Format(Format::Binary(format)) => Ok(binary::index(&mut tape, bytes, format, extent, lenient)?),
-            Expect::Format(text) => Err(TextHint::Is(text)),
-            Expect::Options(_) if !self.options.detect => {
-                Ok(binary::index(&mut tape, bytes, self.options.format, extent, lenient)?)
-            }
-            Expect::Options(path) => detect(&mut tape, bytes, path, lenient)?,
+        let (format, path) = match expect {
+            Expect::Format(format) => (Some(format), None),
+            Expect::Options(path) => ((!self.options.detect).then_some(Format::Binary(self.options.format)), path),
         };
-        let mut frame = match reading {
-            Ok(frame) => frame,
-            Err(hint) => {
-                let frame = text::to_binary(bytes, hint, lenient, limits, &mut self.converted)?;
-                bytes = &self.converted;
-                tape.index_wide(bytes, frame.end)?;
-                frame
-            }
+        let frame = match format {
+            Some(Format::Binary(format)) => self.arena.alloc(binary::index(&mut tape, bytes, format, extent, lenient)?),
+            _ => self.arena.alloc(
+                match format
+                    .map_or_else(|| detect(&mut tape, bytes, path, lenient), |text| Ok(Err(TextHint::Is(text))))?
+                {
+                    Ok(frame) => frame,
+                    Err(hint) => {
+                        let frame = text::to_binary(bytes, hint, lenient, limits, &mut self.converted)?;
+                        bytes = &self.converted;
+                        tape.index_wide(bytes, frame.end)?;
+                        frame
+                    }
+                },
+            ),
         };
         match extent {
             Extent::At(offset) => limits.check_size(frame.end - offset)?,
@@ -166,11 +171,11 @@ impl Decoder {
             _ => {}
         }
         (frame.layout.compression, frame.after_stream) = (compression, after_stream);
-        Ok(DocumentRef::new(tape.finish(bytes), self.arena.alloc(frame)))
+        Ok(DocumentRef::new(tape.finish(bytes), frame))
     }
 
     /// Returns the compression, and how many stray bytes follow its stream.
-    #[inline]
+    #[inline(never)]
     fn decompress(&mut self, input: &[u8], limits: Limits) -> Result<(Compression, usize)> {
         let is_guess = self.options.compression == Compression::Auto;
         let compression = if is_guess { Compression::sniff(input) } else { self.options.compression };
@@ -192,6 +197,7 @@ impl Decoder {
 }
 
 /// The binary reading, or else what is known of the text.
+#[inline(never)]
 fn detect(tape: &mut Tape<'_>, bytes: &[u8], path: Option<&Path>, lenient: bool) -> Result<Result<Frame, TextHint>> {
     match detect::index(tape, bytes, lenient) {
         Ok(frame) if frame.end == bytes.len() => Ok(Ok(frame)),

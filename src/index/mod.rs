@@ -32,8 +32,6 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
-    const EMPTY: Self = Self { head: 0, start: 0, end: 0, next: 0 };
-
     #[inline(always)]
     pub fn kind(self) -> TagKind {
         TagKind::from_id(self.head as u8).unwrap_or_default()

@@ -8,9 +8,11 @@
 
 use std::marker::PhantomData;
 
-use super::Slot;
+use bumpalo::collections::Vec as ArenaVec;
+
+use super::{Slot, UNFINISHED};
 use crate::kind::TagKind;
-use crate::wire::{BadNumber, Wire};
+use crate::wire::{BadNumber, Encoding, Wire};
 
 pub(super) const NO_PARENT: u32 = u32::MAX;
 
@@ -24,40 +26,41 @@ pub(super) const LONGEST_KEY: usize = (1 << 24) - 1;
 #[derive(Clone, Copy)]
 pub(super) struct Cursor {
     pub at: usize,
-    /// How many slots are filled.
-    pub filled: usize,
     /// The slot of the innermost open container.
     pub open: u32,
     /// How many elements of the open list are still to come.
     pub left: u32,
-    /// The open list's element type.
-    pub element: u8,
+    /// The root's tag id.
+    pub root: u8,
     pub depth_left: usize,
 }
 
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-pub(super) enum Fault {
+/// Why the pass stopped early. It carries no data, so that the hot loop keeps none alive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(super) enum Stop {
+    #[error("every slot is filled")]
+    Full,
     #[error("the data is cut short")]
     Cut,
     #[error("a varint is too long for its type")]
     LongVarint,
-    #[error("unknown tag type {0}")]
-    UnknownTag(u8),
-    #[error("a list has the unknown element type {0}")]
-    UnknownElement(u8),
+    #[error("unknown tag type")]
+    UnknownTag,
+    #[error("a list has the unknown element type")]
+    UnknownElement,
     #[error("a list of End has elements")]
     ElementsOfEnd,
-    #[error("a list or array has the negative length {0}")]
-    NegativeLength(i32),
-    #[error("the data is cut short: a list or array of {0} elements does not fit in what is left")]
-    Overrun(i32),
+    #[error("a list or array has a negative length")]
+    NegativeLength,
+    #[error("the data is cut short: a list or array is longer than what is left")]
+    Overrun,
     #[error("a key is longer than the fixed limit of {LONGEST_KEY} bytes")]
     LongKey,
     #[error("too deep")]
     TooDeep,
 }
 
-impl From<BadNumber> for Fault {
+impl From<BadNumber> for Stop {
     #[inline(always)]
     fn from(bad: BadNumber) -> Self {
         match bad {
@@ -67,48 +70,57 @@ impl From<BadNumber> for Fault {
     }
 }
 
-/// Why the pass stopped early.
-pub(super) enum Stop {
-    /// Every slot is filled.
-    Full,
-    /// In the type or the key of an entry, which starts at the cursor.
-    BeforeTag(Fault),
-    /// In the payload that starts at the cursor.
-    InTag { head: u32, fault: Fault },
-}
+const END: u8 = TagKind::End.id();
+const STRING: u8 = TagKind::String.id();
+const LIST: u8 = TagKind::List.id();
+const COMPOUND: u8 = TagKind::Compound.id();
 
-/// Indexes from `cursor` until the root closes.
+/// By tag id. A `match` would become a jump table, which is predicted worse than branches.
+static ARRAY_ELEMENTS: [Option<TagKind>; 256] = {
+    let (mut elements, mut id) = ([None; 256], 0);
+    while let Some(kind) = TagKind::from_id(id) {
+        elements[id as usize] = kind.array_element();
+        id += 1;
+    }
+    elements
+};
+
+/// Indexes from `cursor` until the root closes or the slots have no more capacity.
 #[inline(never)]
-pub(super) fn run<W: Wire>(bytes: &[u8], slots: &mut [Slot], cursor: &mut Cursor) -> Result<(), Stop> {
-    // Working on a copy lets the state live in registers.
-    let mut pass = Pass::<W> { bytes, slots, cursor: *cursor, wire: PhantomData };
-    let outcome = pass.walk();
-    *cursor = pass.cursor;
+pub(super) fn run<W: Wire>(bytes: &[u8], slots: &mut ArenaVec<'_, Slot>, cursor: &mut Cursor) -> Result<(), Stop> {
+    // Copied into locals, the state lives in registers.
+    let Cursor { at, open, left, depth_left, root, .. } = *cursor;
+    let mut pass = Pass::<W> { bytes, slots, at, open, left, depth_left, wire: PhantomData };
+    let outcome = pass.walk(root);
+    let Pass { at, open, left, depth_left, .. } = pass;
+    *cursor = Cursor { at, open, left, depth_left, ..*cursor };
     outcome
 }
 
-struct Pass<'a, W> {
+struct Pass<'a, 'b, W> {
     bytes: &'a [u8],
-    slots: &'a mut [Slot],
-    cursor: Cursor,
+    slots: &'a mut ArenaVec<'b, Slot>,
+    at: usize,
+    open: u32,
+    left: u32,
+    depth_left: usize,
     wire: PhantomData<W>,
 }
 
-impl<W: Wire> Pass<'_, W> {
+impl<W: Wire> Pass<'_, '_, W> {
     #[inline(always)]
-    fn walk(&mut self) -> Result<(), Stop> {
+    fn walk(&mut self, root: u8) -> Result<(), Stop> {
         loop {
-            if self.cursor.left == IN_COMPOUND {
+            if self.left == IN_COMPOUND {
                 self.entries()?;
-            } else if self.cursor.left > 0 {
-                self.check_room()?;
-                self.cursor.left -= 1;
-                self.tag(self.cursor.element.into())?;
-            } else if self.cursor.open == NO_PARENT {
+            }
+            if self.left > 0 {
+                let list = self.slots.get(self.open as usize);
+                self.elements(list.map_or(root, |list| self.bytes[list.start()]))?;
+            } else if self.open == NO_PARENT {
                 return Ok(());
             } else {
                 self.close();
-                self.cursor.element = TagKind::List.id();
             }
         }
     }
@@ -117,105 +129,115 @@ impl<W: Wire> Pass<'_, W> {
     #[inline(always)]
     fn entries(&mut self) -> Result<(), Stop> {
         loop {
-            let id = *self.bytes.get(self.cursor.at).ok_or(Stop::BeforeTag(Fault::Cut))?;
-            if id == TagKind::End.id() {
-                self.cursor.at += 1;
+            let id = *self.bytes.get(self.at).ok_or(Stop::Cut)?;
+            if id == END {
+                self.at += 1;
                 self.close();
-                if self.cursor.left == IN_COMPOUND {
+                if self.left == IN_COMPOUND {
                     continue;
                 }
-                if self.cursor.left == 0 || self.check_room().is_err() {
-                    self.cursor.element = TagKind::Compound.id();
+                if self.left == 0 || self.is_full() {
                     return Ok(());
                 }
-                self.cursor.left -= 1;
-                self.open(TagKind::Compound.id().into(), self.cursor.at, IN_COMPOUND);
+                self.left -= 1;
+                self.begin(COMPOUND.into());
+                self.open(self.at, IN_COMPOUND);
                 continue;
             }
-            self.check_room()?;
-            let (key_len, key) =
-                W::ENCODING.string_len(self.bytes, self.cursor.at + 1).map_err(|bad| Stop::BeforeTag(bad.into()))?;
-            if key_len > LONGEST_KEY {
-                return Err(Stop::BeforeTag(Fault::LongKey));
+            if self.is_full() {
+                return Err(Stop::Full);
             }
-            self.cursor.at = key + key_len;
-            self.tag((key_len as u32) << 8 | u32::from(id))?;
-            if self.cursor.left != IN_COMPOUND {
+            let (key_len, key) = W::ENCODING.string_len(self.bytes, self.at + 1)?;
+            if key_len > LONGEST_KEY {
+                return Err(Stop::LongKey);
+            }
+            self.at = key + key_len;
+            self.begin((key_len as u32) << 8 | u32::from(id));
+            if self.payload(id)? == Now::InList {
                 return Ok(());
             }
         }
     }
 
+    /// Runs until the open list ends, or one of its elements opens.
     #[inline(always)]
-    fn check_room(&self) -> Result<(), Stop> {
-        if self.cursor.filled < self.slots.len() { Ok(()) } else { Err(Stop::Full) }
-    }
-
-    #[inline(always)]
-    fn tag(&mut self, head: u32) -> Result<(), Stop> {
-        self.payload(head).map_err(|fault| Stop::InTag { head, fault })
-    }
-
-    /// Indexes a leaf whole, or opens a container.
-    #[inline(always)]
-    fn payload(&mut self, head: u32) -> Result<(), Fault> {
-        let (id, at) = (head as u8, self.cursor.at);
-        let end = if id == TagKind::String.id() {
-            let (len, start) = W::ENCODING.string_len(self.bytes, at)?;
-            start + len
-        } else if id == TagKind::Compound.id() {
-            self.check_depth()?;
-            self.open(head, at, IN_COMPOUND);
-            return Ok(());
-        } else {
-            match TagKind::from_id(id) {
-                Some(number) if number.is_number() => W::ENCODING.skip_number(number, self.bytes, at)?,
-                Some(TagKind::List) => return self.list(head),
-                kind => {
-                    let element = kind.and_then(TagKind::array_element).ok_or(Fault::UnknownTag(id))?;
-                    let (len, first) = self.length(at)?;
-                    self.skip_numbers(element, len, first)?
-                }
+    fn elements(&mut self, id: u8) -> Result<(), Stop> {
+        while self.left > 0 {
+            if self.is_full() {
+                return Err(Stop::Full);
             }
-        };
-        self.leaf(head, end);
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn list(&mut self, head: u32) -> Result<(), Fault> {
-        let id = *self.bytes.get(self.cursor.at).ok_or(Fault::Cut)?;
-        let (len, first) = self.length(self.cursor.at + 1)?;
-        let element = TagKind::from_id(id).ok_or(Fault::UnknownElement(id))?;
-        self.check_depth()?;
-        if len == 0 {
-            self.leaf(head, first);
-        } else if element.is_number() {
-            let end = self.skip_numbers(element, len, first)?;
-            self.leaf(head, end);
-        } else if element == TagKind::End {
-            return Err(Fault::ElementsOfEnd);
-        } else if len as usize > self.bytes.len() - first {
-            return Err(Fault::Overrun(len));
-        } else {
-            self.open(head, first, len as u32);
-            self.cursor.element = id;
+            self.left -= 1;
+            self.begin(id.into());
+            if self.payload(id)? != Now::Beside {
+                break;
+            }
         }
         Ok(())
     }
 
+    /// Indexes a leaf whole, or opens a container.
     #[inline(always)]
-    fn length(&self, at: usize) -> Result<(i32, usize), Fault> {
-        let (len, first) = W::ENCODING.int(self.bytes, at)?;
-        if len < 0 { Err(Fault::NegativeLength(len)) } else { Ok((len, first)) }
+    fn payload(&mut self, id: u8) -> Result<Now, Stop> {
+        if id == STRING {
+            let (len, start) = W::ENCODING.string_len(self.bytes, self.at)?;
+            return Ok(self.leaf(start + len));
+        }
+        // Branches, where a table of widths would put a second load in the chain from tag to tag.
+        if id < TagKind::ByteArray.id() {
+            return if W::ENCODING == Encoding::Varint && is_one_of(id, [TagKind::Int, TagKind::Long]) {
+                let kind = if id == TagKind::Int.id() { TagKind::Int } else { TagKind::Long };
+                Ok(self.leaf(W::ENCODING.skip_number(kind, self.bytes, self.at)?))
+            } else if is_one_of(id, [TagKind::Int, TagKind::Float]) {
+                Ok(self.leaf(self.at + 4))
+            } else if id <= TagKind::Short.id() {
+                Ok(self.leaf(self.at + usize::from(id)))
+            } else {
+                Ok(self.leaf(self.at + 8))
+            };
+        }
+        if id == COMPOUND {
+            self.check_depth()?;
+            self.open(self.at, IN_COMPOUND);
+            return Ok(Now::InCompound);
+        }
+        let Some(element) = ARRAY_ELEMENTS[usize::from(id)] else {
+            return if id == LIST { self.list() } else { Err(Stop::UnknownTag) };
+        };
+        let (len, first) = self.length(self.at)?;
+        self.skip_numbers(element, len, first).map(|end| self.leaf(end))
     }
 
     #[inline(always)]
-    fn skip_numbers(&self, number: TagKind, len: i32, first: usize) -> Result<usize, Fault> {
+    fn list(&mut self) -> Result<Now, Stop> {
+        let (len, first) = self.length(self.at + 1)?;
+        let element = TagKind::from_id(self.bytes[self.at]).ok_or(Stop::UnknownElement)?;
+        self.check_depth()?;
+        if len == 0 {
+            Ok(self.leaf(first))
+        } else if element.is_number() {
+            self.skip_numbers(element, len, first).map(|end| self.leaf(end))
+        } else if element == TagKind::End {
+            Err(Stop::ElementsOfEnd)
+        } else if len as usize > self.bytes.len() - first {
+            Err(Stop::Overrun)
+        } else {
+            self.open(first, len);
+            Ok(Now::InList)
+        }
+    }
+
+    #[inline(always)]
+    fn length(&self, at: usize) -> Result<(u32, usize), Stop> {
+        let (len, first) = W::ENCODING.int(self.bytes, at)?;
+        if len < 0 { Err(Stop::NegativeLength) } else { Ok((len as u32, first)) }
+    }
+
+    #[inline(always)]
+    fn skip_numbers(&self, number: TagKind, len: u32, first: usize) -> Result<usize, Stop> {
         let width = W::ENCODING.width(number);
-        let end = first as u64 + len as u64 * width.unwrap_or(1) as u64;
+        let end = first as u64 + u64::from(len) * width.unwrap_or(1) as u64;
         if end > self.bytes.len() as u64 {
-            return Err(Fault::Overrun(len));
+            return Err(Stop::Overrun);
         }
         match width {
             Some(_) => Ok(end as usize),
@@ -224,34 +246,61 @@ impl<W: Wire> Pass<'_, W> {
     }
 
     #[inline(always)]
-    fn check_depth(&self) -> Result<(), Fault> {
-        if self.cursor.depth_left == 0 { Err(Fault::TooDeep) } else { Ok(()) }
+    fn check_depth(&self) -> Result<(), Stop> {
+        if self.depth_left == 0 { Err(Stop::TooDeep) } else { Ok(()) }
+    }
+
+    /// Checked before each push, which then compiles to plain stores.
+    #[inline(always)]
+    fn is_full(&self) -> bool {
+        self.slots.len() == self.slots.capacity()
+    }
+
+    /// Adds the slot of the tag whose payload is next. A stop in the payload leaves it unfinished.
+    #[inline(always)]
+    fn begin(&mut self, head: u32) {
+        self.slots.push(Slot { head, start: self.at as u32, end: UNFINISHED, next: UNFINISHED });
     }
 
     #[inline(always)]
-    fn leaf(&mut self, head: u32, end: usize) {
-        let Cursor { at, filled, .. } = self.cursor;
-        self.slots[filled] = Slot { head, start: at as u32, end: end as u32, next: filled as u32 + 1 };
-        self.cursor.filled += 1;
-        self.cursor.at = end;
+    fn leaf(&mut self, end: usize) -> Now {
+        let next = self.slots.len() as u32;
+        if let Some(slot) = self.slots.last_mut() {
+            (slot.end, slot.next) = (end as u32, next);
+        }
+        self.at = end;
+        Now::Beside
     }
 
     #[inline(always)]
-    fn open(&mut self, head: u32, first_child: usize, children: u32) {
-        let Cursor { at, filled, open, left, .. } = self.cursor;
-        self.slots[filled] = Slot { head, start: at as u32, end: left, next: open };
-        self.cursor.open = filled as u32;
-        self.cursor.filled += 1;
-        self.cursor.left = children;
-        self.cursor.depth_left -= 1;
-        self.cursor.at = first_child;
+    fn open(&mut self, first_child: usize, children: u32) {
+        if let Some(slot) = self.slots.last_mut() {
+            (slot.end, slot.next) = (self.left, self.open);
+        }
+        (self.open, self.left) = (self.slots.len() as u32 - 1, children);
+        self.depth_left -= 1;
+        self.at = first_child;
     }
 
     #[inline(always)]
     fn close(&mut self) {
-        let slot = &mut self.slots[self.cursor.open as usize];
-        (self.cursor.open, self.cursor.left) = (slot.next, slot.end);
-        (slot.next, slot.end) = (self.cursor.filled as u32, self.cursor.at as u32);
-        self.cursor.depth_left += 1;
+        let next = self.slots.len() as u32;
+        let slot = &mut self.slots[self.open as usize];
+        (self.open, self.left) = (slot.next, slot.end);
+        (slot.next, slot.end) = (next, self.at as u32);
+        self.depth_left += 1;
     }
+}
+
+#[inline(always)]
+fn is_one_of(id: u8, [a, b]: [TagKind; 2]) -> bool {
+    (1u32 << a.id() | 1 << b.id()) >> id & 1 == 1
+}
+
+/// Where the pass is after a tag's start.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Now {
+    Beside,
+    InCompound,
+    InList,
 }

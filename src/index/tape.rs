@@ -3,15 +3,12 @@
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
-use super::pass::{self, Cursor, Fault, LONGEST_KEY, NO_PARENT, Stop};
+use super::pass::{self, Cursor, LONGEST_KEY, NO_PARENT, Stop};
 use super::{Indexed, Slot, UNFINISHED};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::limits::Limits;
 use crate::wire::{Encoding, with_wire};
-
-/// Slots are blanked this many at a time, so that the cost follows the tags and not the bytes.
-static BLANKS: [Slot; 256] = [Slot::EMPTY; 256];
 
 /// The first reservation, which holds any ordinary chunk.
 const USUAL_SLOTS: usize = 1 << 14;
@@ -19,7 +16,6 @@ const USUAL_SLOTS: usize = 1 << 14;
 pub(crate) struct Tape<'a> {
     arena: &'a Bump,
     slots: ArenaVec<'a, Slot>,
-    filled: usize,
     encoding: Encoding,
     limits: Limits,
     lenient: bool,
@@ -28,53 +24,53 @@ pub(crate) struct Tape<'a> {
 impl<'a> Tape<'a> {
     #[inline]
     pub fn new(arena: &'a Bump, encoding: Encoding, limits: Limits, lenient: bool) -> Self {
-        Self { arena, slots: ArenaVec::new_in(arena), filled: 0, encoding, limits, lenient }
+        Self { arena, slots: ArenaVec::new_in(arena), encoding, limits, lenient }
     }
 
     /// Forgets every root and keeps the memory.
     pub fn restart(&mut self, encoding: Encoding) {
-        (self.filled, self.encoding) = (0, encoding);
+        self.slots.clear();
+        self.encoding = encoding;
     }
 
     /// The bytes with what is indexed so far.
     #[inline]
     pub fn indexed<'b>(&'b self, bytes: &'b [u8]) -> Indexed<'b> {
         let (encoding, limits) = (self.encoding, self.limits);
-        Indexed { bytes, slots: &self.slots[..self.filled], encoding, charset: encoding.charset(self.lenient), limits }
+        Indexed { bytes, slots: &self.slots, encoding, charset: encoding.charset(self.lenient), limits }
     }
 
     #[inline]
     pub fn finish(self, bytes: &'a [u8]) -> &'a Indexed<'a> {
         let Indexed { encoding, charset, limits, .. } = self.indexed(bytes);
-        let slots = &self.slots.into_bump_slice()[..self.filled];
+        let slots = self.slots.into_bump_slice();
         self.arena.alloc(Indexed { bytes, slots, encoding, charset, limits })
     }
 
     /// Indexes the root at `at`, and returns the offset after it.
     ///
     /// After an error the tape holds the tags before the fault, with the ones around it unfinished.
-    #[inline]
+    #[inline(always)]
     pub fn push_root(&mut self, bytes: &[u8], at: usize, named: bool) -> Result<usize> {
-        let (id, name_len, start) = self.root_header(bytes, at, named).map_err(|fault| self.error(fault, at))?;
-        let root = self.filled;
+        let (id, name_len, start) = self.root_header(bytes, at, named).map_err(|fault| self.error(fault, bytes, at))?;
+        let root = self.slots.len();
         let depth_left = self.limits.depth;
-        let mut cursor = Cursor { at: start, filled: root, open: NO_PARENT, left: 1, element: id, depth_left };
+        let mut cursor = Cursor { at: start, open: NO_PARENT, left: 1, root: id, depth_left };
         let stop = loop {
-            if cursor.filled == self.slots.len() && !self.grow(bytes.len().saturating_sub(cursor.at)) {
+            if self.slots.len() == self.slots.capacity() && !self.grow(bytes.len().saturating_sub(cursor.at)) {
                 break Stop::Full;
             }
             match with_wire!(self.encoding, W => pass::run::<W>(bytes, &mut self.slots, &mut cursor)) {
                 Ok(()) if cursor.at <= bytes.len() => {
-                    self.filled = cursor.filled;
                     self.slots[root].head |= (name_len as u32) << 8;
                     return Ok(cursor.at);
                 }
-                Ok(()) => break Stop::BeforeTag(Fault::Cut),
+                Ok(()) => break Stop::Cut,
                 Err(Stop::Full) => {}
                 Err(stop) => break stop,
             }
         };
-        Err(self.explain(bytes, root, cursor, stop))
+        Err(self.explain(bytes, cursor, stop))
     }
 
     /// Indexes, in place of what it held, the roots of a text file's binary form up to `end`.
@@ -89,107 +85,96 @@ impl<'a> Tape<'a> {
 
     /// After an error, drops what is unfinished, except for compounds, which keep their whole entries.
     pub fn keep_finished(&mut self) {
-        let slots = &mut self.slots[..self.filled];
-        let is_unusable = |slot: &Slot| !slot.is_finished() && slot.kind() != TagKind::Compound;
-        self.filled = slots.iter().position(is_unusable).unwrap_or(self.filled);
-        slots.iter_mut().for_each(|slot| slot.next = slot.next.min(self.filled as u32));
+        self.cut_before(|slot| !slot.is_finished() && slot.kind() != TagKind::Compound);
+    }
+
+    /// Drops the first slot that `is_unusable` and all after it, and returns that slot.
+    fn cut_before(&mut self, is_unusable: impl Fn(&Slot) -> bool) -> Option<Slot> {
+        let len = self.slots.iter().position(is_unusable)?;
+        let first = self.slots[len];
+        self.slots.truncate(len);
+        self.slots.iter_mut().for_each(|slot| slot.next = slot.next.min(len as u32));
+        Some(first)
     }
 
     #[inline]
-    fn root_header(&self, bytes: &[u8], at: usize, named: bool) -> Result<(u8, usize, usize), Fault> {
-        let id = *bytes.get(at).ok_or(Fault::Cut)?;
+    fn root_header(&self, bytes: &[u8], at: usize, named: bool) -> Result<(u8, usize, usize), Stop> {
+        let id = *bytes.get(at).ok_or(Stop::Cut)?;
         if TagKind::from_id(id).is_none_or(|kind| kind == TagKind::End) {
-            return Err(Fault::UnknownTag(id));
+            return Err(Stop::UnknownTag);
         }
         let (name_len, name) = if named { self.encoding.string_len(bytes, at + 1)? } else { (0, at + 1) };
         match name_len {
-            _ if name + name_len > bytes.len() => Err(Fault::Cut),
+            _ if name + name_len > bytes.len() => Err(Stop::Cut),
             0..=LONGEST_KEY => Ok((id, name_len, name + name_len)),
-            _ => Err(Fault::LongKey),
+            _ => Err(Stop::LongKey),
         }
     }
 
-    /// Adds blank slots, unless the limit is reached. No tag is shorter than a byte.
+    /// Makes room for more slots, unless the limit is reached. No tag is shorter than a byte.
     #[inline]
     fn grow(&mut self, bytes_left: usize) -> bool {
         let len = self.slots.len();
-        let most_needed = (bytes_left + 1).min(self.limits.indexed_tags() - len);
-        if len == self.slots.capacity() {
-            // An arena cannot free what a growing vector leaves behind, so grow in few steps.
-            self.slots.reserve_exact(most_needed.min(USUAL_SLOTS.max(len * 15)));
+        // An arena cannot free what a growing vector leaves behind, so grow in few steps.
+        let more = USUAL_SLOTS.max(len * 15).min(bytes_left + 1).min(self.limits.indexed_tags() - len);
+        if len == 0 {
+            self.slots = ArenaVec::with_capacity_in(more, self.arena);
+        } else {
+            self.slots.reserve_exact(more);
         }
-        let added = most_needed.min(self.slots.capacity() - len).min(BLANKS.len());
-        self.slots.extend_from_slice_copy(&BLANKS[..added]);
-        added > 0
+        more > 0
     }
 
     #[cold]
-    fn error(&self, fault: Fault, offset: usize) -> Error {
-        let error = match fault {
-            Fault::TooDeep => self.limits.too_deep(),
-            Fault::LongKey => Error::limit(fault),
-            Fault::UnknownTag(0) => Error::malformed("the root is an End tag, which holds nothing"),
-            _ => Error::malformed(fault),
+    fn error(&self, stop: Stop, bytes: &[u8], offset: usize) -> Error {
+        let error = match (stop, bytes.get(offset)) {
+            (Stop::Full, _) => self.limits.too_many_tags(),
+            (Stop::TooDeep, _) => self.limits.too_deep(),
+            (Stop::LongKey, _) => Error::limit(stop),
+            (Stop::UnknownTag, Some(0)) => Error::malformed("the root is an End tag, which holds nothing"),
+            (Stop::UnknownTag | Stop::UnknownElement, Some(id)) => Error::malformed(format_args!("{stop} {id}")),
+            _ => Error::malformed(stop),
         };
         error.at_offset(offset)
     }
 
     /// Leaves the tape walkable, and finds the offset and the path of the fault.
     #[cold]
-    fn explain(&mut self, bytes: &[u8], root: usize, mut cursor: Cursor, stop: Stop) -> Error {
-        let header_len = |key_len: usize| {
-            let mut header = vec![0];
-            self.encoding.put_string_len(&mut header, key_len);
-            header.len() + key_len
-        };
-        let (mut fault, mut offset) = (None, cursor.at);
-        match stop {
-            Stop::Full => {}
-            Stop::BeforeTag(cause) => {
-                let unknown = bytes.get(offset).copied().filter(|&id| TagKind::from_id(id).is_none());
-                fault = Some(unknown.map_or(cause, Fault::UnknownTag));
+    fn explain(&mut self, bytes: &[u8], cursor: Cursor, mut stop: Stop) -> Error {
+        let mut offset = cursor.at;
+        let (mut open, len) = (cursor.open, self.slots.len() as u32);
+        // An open container's slot holds its parent's state, which can look unfinished too.
+        match self.slots.last_mut().filter(|slot| slot.next == UNFINISHED && open != len - 1) {
+            Some(slot) if stop == Stop::UnknownTag => {
+                let mut header = vec![0];
+                self.encoding.put_string_len(&mut header, slot.key_len());
+                offset = slot.key().start - header.len();
+                self.slots.pop();
             }
-            Stop::InTag { head, fault: cause @ Fault::UnknownTag(_) } => {
-                (fault, offset) = (Some(cause), offset - header_len(head as usize >> 8));
+            Some(slot) => slot.next = len,
+            // An entry's key is read before its type is judged.
+            None if stop != Stop::Full && bytes.get(offset).is_some_and(|&id| TagKind::from_id(id).is_none()) => {
+                stop = Stop::UnknownTag;
             }
-            Stop::InTag { head, fault: cause } => {
-                fault = Some(cause);
-                let next = cursor.filled as u32 + 1;
-                self.slots[cursor.filled] = Slot { head, start: offset as u32, end: UNFINISHED, next };
-                cursor.filled += 1;
-            }
+            None => {}
         }
-        let mut open = cursor.open;
+        let len = self.slots.len() as u32;
         while open != NO_PARENT {
             let slot = &mut self.slots[open as usize];
             open = slot.next;
-            (slot.next, slot.end) = (cursor.filled as u32, UNFINISHED);
+            (slot.next, slot.end) = (len, UNFINISHED);
         }
-        self.filled = cursor.filled;
 
-        // The pass may have gone past the end some tags ago. Drop those that start beyond it.
-        let beyond = self.slots[root..self.filled].iter().position(|slot| slot.start() > bytes.len());
-        if let Some(beyond) = beyond {
-            offset = self.slots[root + beyond].key().start.min(offset);
-            self.filled = root + beyond;
+        // The pass may have gone past the end some tags ago.
+        if let Some(beyond) = self.cut_before(|slot| slot.start() > bytes.len()) {
+            offset = beyond.key().start.min(offset);
         }
-        for slot in &mut self.slots[root..self.filled] {
-            slot.next = slot.next.min(self.filled as u32);
-            if slot.end() > bytes.len() {
-                if slot.is_finished() {
-                    offset = slot.start();
-                }
-                slot.end = UNFINISHED;
-            }
+        for slot in self.slots.iter_mut().filter(|slot| slot.is_finished() && slot.end() > bytes.len()) {
+            (offset, slot.end) = (slot.start(), UNFINISHED);
         }
         let offset = offset.min(bytes.len());
-        let error = match fault {
-            _ if cursor.at > bytes.len() && !matches!(fault, Some(Fault::UnknownTag(_))) => {
-                self.error(Fault::Cut, offset)
-            }
-            Some(fault) => self.error(fault, offset),
-            None => self.limits.too_many_tags().at_offset(offset),
-        };
+        let has_overrun = cursor.at > bytes.len() && stop != Stop::UnknownTag;
+        let error = self.error(if has_overrun { Stop::Cut } else { stop }, bytes, offset);
         self.indexed(bytes).locate(offset, error)
     }
 }
