@@ -74,7 +74,7 @@ pub struct WorldInfo {
     pub players: usize,
 }
 
-/// A large chunk or root.
+/// A large chunk or root, or a large tag of the only one.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Usage {
@@ -84,8 +84,8 @@ pub struct Usage {
     pub location: Location,
     /// A chunk's north-west corner, at Y 64.
     pub position: Option<Position>,
-    /// The path that holds the largest share of it.
-    pub largest_path: String,
+    /// The tag's path, or the path that holds the largest share of a chunk or a root.
+    pub path: String,
 }
 
 fn data_version(root: NbtRef<'_>) -> Option<i32> {
@@ -167,19 +167,21 @@ impl Walk {
         }
     }
 
-    /// The `count` largest chunks and roots, largest first. `consume` gets only failures and notes.
-    pub fn largest_documents(
-        &self,
-        count: usize,
-        mut consume: impl FnMut(Event<()>) -> Result<()> + Send,
-    ) -> Result<Vec<Usage>> {
+    /// The `count` largest chunks and roots, largest first; or the largest paths, if the walk is one
+    /// document. `consume` gets only failures and notes.
+    pub fn largest(&self, count: usize, mut consume: impl FnMut(Event<()>) -> Result<()> + Send) -> Result<Vec<Usage>> {
         let mut largest = Largest::new(count);
         let measure = |visit: &Visit<'_>, out: &mut Output<'_, '_, Usage>| {
+            let location = visit.location();
+            if self.is_single_file() && location.root.is_none() {
+                return visit.root().largest_paths(count).into_iter().try_for_each(|(bytes, path)| {
+                    out.send(Usage { bytes, location: location.clone(), position: None, path })
+                });
+            }
             let corner = visit.chunk().map(|chunk| [i64::from(chunk.x) * 16, 64, i64::from(chunk.z) * 16]);
             let position = corner.map(|block| Position { dimension: visit.dimension().to_owned(), block });
-            let location = visit.location();
             let bytes = if location.root.is_some() { visit.root().byte_range().len() } else { visit.document().size() };
-            out.send(Usage { bytes, location, position, largest_path: visit.root().heaviest_path() })
+            out.send(Usage { bytes, location, position, path: visit.root().heaviest_path() })
         };
         self.scan(measure, |event| {
             event.try_retag().map_or_else(|usage| Ok(_ = largest.offer(usage.bytes, || usage)), &mut consume)

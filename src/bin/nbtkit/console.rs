@@ -115,6 +115,13 @@ impl Console {
         });
     }
 
+    /// Explains a run without results, if `--chunk` may be why.
+    pub fn note_empty_chunk(&self) {
+        if let Some(chunk) = self.flags.chunk.filter(|_| !self.has_failed()) {
+            self.note(format_args!("nothing matches in chunk {chunk}, or there is no such chunk"));
+        }
+    }
+
     pub fn fail(&self, error: impl Display) {
         self.note(error);
         lock(&self.state).has_failed = true;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use nbtkit::{Reader, Result};
+use nbtkit::Result;
 
 use crate::Outcome;
 use crate::console::Console;
@@ -24,23 +24,20 @@ pub struct Args {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let walk = console.walk(&self.inputs);
-        if walk.is_single_file() {
-            let mut reader = Reader::default();
-            let document = walk.read_single(&mut reader)?;
-            if let (Ok(root), None) = (document.root(), document.roots().nth(1)) {
-                for (bytes, path) in root.largest_paths(self.top) {
-                    console.line(|line| line.plain("bytes", bytes)?.path(&path).map(drop))?;
-                }
-                return Ok(Outcome::Done);
-            }
-        }
-        let largest = walk.largest_documents(self.top, |event| Ok(_ = console.item(event)))?;
+        let largest = walk.largest(self.top, |event| Ok(_ = console.item(event)))?;
         for usage in &largest {
             console.line(|line| {
-                line.plain("bytes", usage.bytes)?.location(&usage.location)?;
-                line.position(usage.position.as_ref())?.path(&usage.largest_path).map(drop)
+                line.plain("bytes", usage.bytes)?;
+                if !walk.is_single_file() || usage.location.root.is_some() {
+                    line.location(&usage.location)?.position(usage.position.as_ref())?;
+                }
+                line.path(&usage.path).map(drop)
             })?;
         }
-        Ok(Outcome::done_if(!largest.is_empty() || self.top == 0))
+        let is_found = !largest.is_empty() || self.top == 0;
+        if !is_found {
+            console.note_empty_chunk();
+        }
+        Ok(Outcome::done_if(is_found))
     }
 }

@@ -72,6 +72,7 @@ enum Command {
 /// How a command that met no error ended.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outcome {
+    /// It did its work, or found something.
     Done,
     /// Nothing matched, or there were differences or damage.
     Negative,

@@ -201,12 +201,10 @@ impl ResultFlags {
             },
         ))?;
         let is_found = has_printed || total.count > 0;
-        match (miss, console.flags.chunk) {
-            (Some(why), _) => console.note(why),
-            (None, Some(chunk)) if !is_found && !console.has_failed() => {
-                console.note(format_args!("nothing matches in chunk {chunk}, or there is no such chunk"))
-            }
-            _ => {}
+        match miss {
+            Some(why) => console.note(why),
+            None if is_found => {}
+            None => console.note_empty_chunk(),
         }
         if self.count {
             writeln!(console, "{}", total.count)?;
