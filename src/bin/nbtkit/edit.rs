@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use nbtkit::world::Event;
 use nbtkit::{Edit, Error, Literal, Missing, NbtPath, Result};
 
 use crate::Outcome;
@@ -153,7 +154,11 @@ impl Target {
                     })
                 })
             },
-            |event| console.print(event),
+            |event| match event {
+                // With one output and no file to protect, a closed pipe can end the run as it does elsewhere.
+                Event::Failed(error) if self.save.is_to_stdout() => Err(error),
+                event => console.print(event),
+            },
         )?;
         self.save.summarise(console, summary, ["change", "changed"], &count(summary.documents, "document"))
     }

@@ -40,6 +40,10 @@ impl SaveFlags {
         SaveOptions { destination, backup: self.backup.clone(), force: self.force }
     }
 
+    pub fn is_to_stdout(&self) -> bool {
+        self.output.as_deref() == Some(Path::new("-"))
+    }
+
     /// Prints the last line. `what` changed, by the `verb` that is given as in "would change" and
     /// as in "changed".
     pub fn summarise(&self, mut console: &Console, summary: Summary, verb: [&str; 2], what: &str) -> Result<Outcome> {
@@ -47,7 +51,7 @@ impl SaveFlags {
         let Summary { matches, documents, files, bytes, .. } = summary;
         let in_files = count(files, "file");
         match (matches, documents) {
-            _ if self.output.as_deref() == Some(Path::new("-")) => {}
+            _ if self.is_to_stdout() => {}
             _ if console.look.json => console.line(|line| {
                 line.plain("written", !is_preview)?.plain("matches", matches)?.plain("documents", documents)?;
                 line.plain("files", files)?.plain("bytes", bytes).map(drop)
