@@ -85,7 +85,9 @@ impl RegionWriter {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         match Region::open(path) {
-            Err(error) if error.io_kind() == Some(io::ErrorKind::NotFound) => Ok(Self::anew(path)),
+            Err(error) if error.io_kind() == Some(io::ErrorKind::NotFound) => {
+                Ok(Self::over(Arc::new(Region { stamp: Some(Stamp::MISSING), ..Region::empty().named(path) }), path))
+            }
             opened => Ok(Self::over(Arc::new(opened?), path)),
         }
     }
@@ -171,6 +173,10 @@ impl RegionWriter {
         let in_place = self.old.path.as_deref().is_some_and(|old| absolute(old) == absolute(&path));
         let origin = origin_in_name(&path).unwrap_or_default();
         let external_path = |slot| origin.at_slot(slot).external_path(&path);
+        // The names of `.mcc` files do not say whose they are, so a copy beside its region sees the region's.
+        let owner = path.with_file_name(origin.region_file_name());
+        let is_copy = !path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(origin.region_file_name()))
+            && owner.exists();
         let (old, untouched) = (Arc::clone(&self.old), self.untouched()?);
         let old_prefix = |slot| old.prefix(slot).ok().filter(|_| old.has(slot));
         for (&slot, chunk) in &mut self.changes {
@@ -188,7 +194,7 @@ impl RegionWriter {
             let was_long =
                 was.is_some_and(|was| !was.is_external && needs_external(was.len) && old.place(slot).1 == MOST_SECTORS);
             let is_external = chunk.as_ref().is_some_and(|chunk| needs_external(chunk.stream.len()) && !was_long);
-            if in_place && !is_external && was.is_some_and(|was| was.is_external) {
+            if in_place && !is_copy && !is_external && was.is_some_and(|was| was.is_external) {
                 obsolete.push(external_path(slot));
             }
             let Some(NewChunk { codec, stream, timestamp }) = chunk else { continue };
@@ -222,11 +228,9 @@ impl RegionWriter {
         let shares_externals = |(file, _): &(PathBuf, Staged)| {
             (0..SLOTS).filter_map(|slot| old.external_path(slot)).any(|own| absolute(&own) == absolute(file))
         };
-        if !in_place && externals.iter().any(shares_externals) {
-            return Err(Error::invalid(
-                "the copy would share .mcc files with the original; write it to another folder",
-            )
-            .in_file(&path));
+        if (is_copy && !externals.is_empty()) || (!in_place && externals.iter().any(shares_externals)) {
+            return Err(Error::invalid("the copy would share .mcc files with the original; keep it in another folder")
+                .in_file(&path));
         }
         let region = if entries.is_empty() && delete_if_empty {
             None

@@ -4,8 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use super::staged::sync_folder_of;
-use super::{Staged, absolute};
+use super::{Staged, absolute, create_folders_for};
 use crate::error::{Error, ErrorKind, InFile, Result};
 
 pub(crate) struct Backup {
@@ -49,11 +48,7 @@ impl Backup {
             );
             return Err(Error::new(ErrorKind::Io, why).in_file(file));
         }
-        let new_folders: Vec<_> =
-            copy.ancestors().skip(1).take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists()).collect();
-        for folder in new_folders.into_iter().rev() {
-            fs::create_dir(folder).and_then(|()| sync_folder_of(folder)).in_file(folder)?;
-        }
+        create_folders_for(&copy)?;
         let mut source = File::open(file).in_file(file)?;
         let staged = Staged::write(&copy, None, |out| Ok(io::copy(&mut source, out).map(drop)?));
         staged.and_then(|staged| staged.commit(None)).in_file(&copy)?;

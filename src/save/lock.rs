@@ -72,9 +72,14 @@ impl Drop for WorldLock {
 
 /// The absolute path, with `..` resolved but the symlinks after it kept.
 pub(crate) fn absolute(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    // The folder above a bare name is the empty path, which `std::path::absolute` refuses.
+    let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
     let last_dots = path.ancestors().find(|ancestor| ancestor.components().next_back() == Some(Component::ParentDir));
-    let resolved = last_dots.and_then(|dots| Some(fs::canonicalize(dots).ok()?.join(path.strip_prefix(dots).ok()?)));
+    let resolved = last_dots.and_then(|dots| {
+        // The folder before the dots may not exist yet.
+        let above = fs::canonicalize(dots).ok().or_else(|| Some(absolute(dots.parent()?).parent()?.to_owned()))?;
+        Some(above.join(path.strip_prefix(dots).ok()?))
+    });
     resolved.unwrap_or(path)
 }
 

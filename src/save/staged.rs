@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::{absolute, world_of};
 use crate::error::{Error, ErrorKind, InFile, Result};
 
 /// What tells one state of a file from the next.
@@ -17,12 +18,15 @@ pub(crate) struct Stamp {
 }
 
 impl Stamp {
+    /// The state of a file that is not there.
+    pub const MISSING: Self = Self { len: u64::MAX, modified: None, identity: (0, 0, 0) };
+
     pub fn of(metadata: &Metadata) -> Self {
         Self { len: metadata.len(), modified: metadata.modified().ok(), identity: os::identity(metadata) }
     }
 
     pub fn check(self, path: &Path) -> Result<()> {
-        if fs::metadata(path).is_ok_and(|now| Self::of(&now) == self) {
+        if fs::metadata(path).map_or(Self::MISSING, |now| Self::of(&now)) == self {
             return Ok(());
         }
         Err(Error::new(ErrorKind::Io, "the file changed after it was read, so it was left as it is; run again")
@@ -54,8 +58,9 @@ impl Staged {
         };
         let temporary = temporary_name(&target);
         let staged = Self { file: create_alone(&temporary)?, temporary, target, is_committed: false };
-        if let Some(old) = old {
-            copy_access(&staged.file, &old)?;
+        match old {
+            Some(old) => copy_access(&staged.file, &old)?,
+            None => give_to_world(&staged.temporary),
         }
         let mut writer = BufWriter::with_capacity(256 << 10, &staged.file);
         write(&mut writer)?;
@@ -89,13 +94,32 @@ pub(crate) fn remove_file(path: &Path) -> Result<()> {
     follow_links(path).and_then(|target| remove(path).and_then(|()| remove(&target))).in_file(path)
 }
 
+/// Creates and syncs the folders that a new file lacks.
+pub(crate) fn create_folders_for(file: &Path) -> Result<()> {
+    let is_missing = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
+    let missing: Vec<_> = file.ancestors().skip(1).take_while(is_missing).collect();
+    for folder in missing.into_iter().rev() {
+        fs::create_dir_all(folder).and_then(|()| sync_folder_of(folder)).in_file(folder)?;
+        give_to_world(folder);
+    }
+    Ok(())
+}
+
+/// A server cannot save to what an administrator has created in its world, so that goes to the
+/// world's owner. Only an administrator can give a file away, so a failure is no error.
+fn give_to_world(new: &Path) {
+    if let Some(level) = world_of(&absolute(new)).and_then(|world| fs::metadata(world.join("level.dat")).ok()) {
+        let _ = File::open(new).and_then(|file| os::copy_owner(&file, &level));
+    }
+}
+
 pub(super) fn copy_access(file: &File, model: &Metadata) -> Result<()> {
     os::copy_owner(file, model)
         .map_err(|error| Error::from(error).reworded(|why| format!("cannot keep the file's owner: {why}")))?;
     Ok(file.set_permissions(model.permissions())?)
 }
 
-pub(super) fn sync_folder_of(path: &Path) -> io::Result<()> {
+fn sync_folder_of(path: &Path) -> io::Result<()> {
     os::sync_folder(path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")))
 }
 
