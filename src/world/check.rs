@@ -1,6 +1,7 @@
 //! Reads everything, and says what is wrong.
 
-use std::io;
+use std::collections::HashMap;
+use std::{fs, io};
 
 use super::listing::Source;
 use super::visit::{FOREIGN, Loaded, spare_bytes};
@@ -11,6 +12,7 @@ use crate::file::{DocumentRef, Format, NbtReadOptions, Reader, not_a_compound};
 use crate::index::Indexed;
 use crate::kind::TagKind;
 use crate::region::{ChunkPos, Region};
+use crate::save::Stamp;
 use crate::view::{NbtRef, bad_strings, locate_bad_string};
 
 /// How bad a [`Finding`] is.
@@ -46,6 +48,19 @@ impl Finding {
     /// Whether this is more than a note.
     pub fn is_damage(&self) -> bool {
         self.verdict != Verdict::LenientForm
+    }
+}
+
+/// The damage in one region, and the state of the file in which it was found.
+pub(super) struct DamagedRegion {
+    pub findings: Vec<Finding>,
+    read: Option<Stamp>,
+}
+
+impl DamagedRegion {
+    /// A check of a world takes long, and its findings say nothing about a file saved since.
+    pub fn check_unchanged(&self) -> Result<()> {
+        self.read.map_or(Ok(()), |stamp| stamp.check(&self.findings[0].location.file))
     }
 }
 
@@ -176,9 +191,11 @@ impl Walk {
     pub(super) fn damaged_regions<T>(
         &self,
         consume: &mut (impl FnMut(Event<T>) -> Result<()> + Send),
-    ) -> Result<Vec<Vec<Finding>>> {
+    ) -> Result<Vec<DamagedRegion>> {
         let mut regions = self.regions_only();
         regions.settings.options.lenient = true;
+        let stamp = |source: &Source| Some((source.path.clone(), Stamp::of(&fs::metadata(&source.path).ok()?)));
+        let stamps: HashMap<_, _> = regions.sources().filter_map(stamp).collect();
         let mut files: Vec<Vec<Finding>> = Vec::new();
         regions.check(|event| {
             match (event.try_retag(), files.last_mut()) {
@@ -189,6 +206,8 @@ impl Walk {
             }
             Ok(())
         })?;
-        Ok(files)
+        let stamped =
+            |findings: Vec<Finding>| DamagedRegion { read: stamps.get(&findings[0].location.file).copied(), findings };
+        Ok(files.into_iter().map(stamped).collect())
     }
 }

@@ -52,6 +52,22 @@ fn dimension_of(folders: &[&str]) -> String {
     numbered_dimension(folders.iter().rev().find_map(|name| name.strip_prefix("DIM")?.parse().ok()).unwrap_or(0))
 }
 
+/// The folder above a region's own folder and its dimension's folders.
+pub(super) fn world_by_layout(region: &Path) -> &Path {
+    fn name(folder: &Path) -> &str {
+        folder.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+    let mut folders = region.ancestors().skip(1).peekable();
+    folders.next_if(|folder| REGION_FOLDERS.contains(&name(folder)));
+    if let Some(world) = folders.clone().skip(2).find(|folder| name(folder) == "dimensions").and_then(Path::parent)
+        && world_of(region).is_none_or(|nearest| world.starts_with(nearest))
+    {
+        return world;
+    }
+    folders.next_if(|folder| name(folder).starts_with("DIM"));
+    folders.next().unwrap_or(region)
+}
+
 fn numbered_dimension(number: i64) -> String {
     match number {
         0 => OVERWORLD.into(),

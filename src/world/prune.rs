@@ -97,13 +97,19 @@ fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// The folder above, by name where the path has one.
-fn above(folder: &Path) -> PathBuf {
-    if folder.file_name().is_some() { folder.with_file_name("") } else { folder.join("..") }
+fn is_named(folder: &Path, name: &str) -> bool {
+    folder.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
 }
 
 fn is_in(file: &Path, folder_name: &str) -> bool {
-    absolute(folder_of(file)).file_name().is_some_and(|name| name.eq_ignore_ascii_case(folder_name))
+    is_named(&absolute(folder_of(file)), folder_name)
+}
+
+/// The folder that has the entities and poi of a terrain folder: above it by name, or else above
+/// its real place, as for `.` or a link.
+fn above(terrain: &Path) -> Option<PathBuf> {
+    let routes = [Some(terrain.to_owned()), Some(absolute(terrain)), terrain.canonicalize().ok()];
+    routes.into_iter().flatten().find(|folder| is_named(folder, TERRAIN)).map(|folder| folder.with_file_name(""))
 }
 
 /// Whether the file is a region under its own name, and so not a copy such as `r.0.0.mca.bak`.
@@ -155,13 +161,8 @@ impl Walk {
                     .push(source),
             }
         }
-        let has_companions =
-            |file: &Path| is_live(file) && is_in(file, TERRAIN) && !matches!(save.destination, Destination::File(_));
-        let beside: Vec<_> = dimensions
-            .iter()
-            .filter(|(_, files)| has_companions(&files[0].path))
-            .map(|(terrain, _)| above(terrain))
-            .collect();
+        let home_of = |terrain: &Path| above(terrain).filter(|_| !matches!(save.destination, Destination::File(_)));
+        let beside: Vec<_> = dimensions.keys().filter_map(|terrain| home_of(terrain)).collect();
         let mut saver = Saver::begin(self, save, &beside)?;
         for (terrain, files) in dimensions {
             let survey = self.survey(terrain, rule.below_ticks, &mut consume)?;
@@ -172,6 +173,7 @@ impl Walk {
                     .transpose()?;
                 continue;
             }
+            let home = home_of(terrain);
             for source in files.into_iter().filter(|source| self.may_have_chunk(source)) {
                 let Some((below, read)) = survey.below.get(&absolute(&source.path)) else { continue };
                 let origin = origin_in_name(&source.path).unwrap_or_default();
@@ -182,11 +184,9 @@ impl Walk {
                     continue;
                 }
                 let name = ChunkPos::region_file_name(origin);
-                let companions = REGION_FOLDERS[..2].iter().map(|folder| above(terrain).join(folder).join(&name));
-                let files = companions
-                    .filter(|file| has_companions(&source.path) && file.exists())
-                    .map(Arc::from)
-                    .chain([Arc::clone(&source.path)]);
+                let companions =
+                    REGION_FOLDERS[..2].iter().filter_map(|folder| Some(home.as_ref()?.join(folder).join(&name)));
+                let files = companions.filter(|file| file.exists()).map(Arc::from).chain([Arc::clone(&source.path)]);
                 let reason = format!("inhabited for less than {} ticks", rule.below_ticks);
                 let mut events = Vec::new();
                 let removed = read.map_or(Ok(()), |stamp| stamp.check(&source.path)).and_then(|()| {
@@ -251,12 +251,14 @@ impl Walk {
         mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
     ) -> Result<Summary> {
         let mut saver = Saver::begin(self, save, &[])?;
-        for findings in self.damaged_regions(&mut consume)? {
-            let file = Arc::clone(&findings[0].location.file);
+        for region in self.damaged_regions(&mut consume)? {
+            let file = Arc::clone(&region.findings[0].location.file);
             let (mut events, mut doomed) = (Vec::new(), Vec::new());
-            for finding in findings {
+            for finding in &region.findings {
                 match (finding.verdict, finding.location.chunk) {
-                    (Verdict::Unreadable, chunk) => doomed.push((chunk.map_or(SLOTS, ChunkPos::slot), finding.cause)),
+                    (Verdict::Unreadable, chunk) => {
+                        doomed.push((chunk.map_or(SLOTS, ChunkPos::slot), finding.cause.clone()))
+                    }
                     (Verdict::MissingFile, _) => {
                         let why =
                             format_args!("{}; the chunk was kept, since the file may only be mislaid", finding.cause);
@@ -265,11 +267,11 @@ impl Walk {
                     _ => {}
                 }
             }
-            let removed = match &doomed[..] {
+            let removed = region.check_unchanged().and_then(|()| match &doomed[..] {
                 [] => Ok(()),
                 [(SLOTS, reason)] => saver.remove_headless(&file, reason, &mut events),
                 _ => saver.remove_chunks([file].into_iter(), &doomed, &mut events),
-            };
+            });
             events.into_iter().chain(removed.err().map(Event::Failed)).try_for_each(&mut consume)?;
         }
         Ok(saver.summary)
