@@ -1,0 +1,159 @@
+//! `set`, `merge`, `insert` and `remove`.
+
+use nbtkit::NbtFormat;
+
+use crate::support::*;
+
+/// The document after an edit of a file that holds it.
+#[track_caller]
+fn edited(snbt: &str, edit: &str) -> String {
+    let dir = Sandbox::new();
+    dir.write("a.nbt", java(snbt));
+    dir.ok(&format!("{edit} a.nbt --write"));
+    dir.ok("show --compact a.nbt")
+}
+
+#[test]
+fn each_edit_does_what_it_says_and_numbers_keep_their_type() {
+    for (before, edit, after) in [
+        ("{a:1f}", "set a 20", "{a:20.0f}"),
+        ("{a:1b}", "set a -5", "{a:-5b}"),
+        ("{a:1b}", "set a 5L", "{a:5L}"),
+        ("{a:[1d]}", "set a [0,64]", "{a:[0.0d,64.0d]}"),
+        ("{a:1}", "set a --text '5 \"x\"'", r#"{a:"5 \"x\""}"#),
+        ("{}", "set a 1", "{a:1}"),
+        ("{}", "set a.b 1 --create", "{a:{b:1}}"),
+        ("{a:{b:1s,c:2}}", "merge . '{a:{b:3,d:4}}'", "{a:{b:3s,c:2,d:4}}"),
+        ("{a:[1L]}", "insert a 2", "{a:[1L,2L]}"),
+        ("{a:[B;1b]}", "insert a 2 --at 0", "{a:[B;2b,1b]}"),
+        ("{a:[1,2,3]}", "remove a[] --where '.>=2'", "{a:[1]}"),
+        ("{a:{k:{k:1}},k:2}", "remove ..k", "{a:{}}"),
+    ] {
+        assert_eq!(edited(before, edit), after, "{edit}");
+    }
+}
+
+#[test]
+fn a_number_that_does_not_fit_is_an_error() {
+    let dir = Sandbox::new();
+    dir.write("a.nbt", java("{a:1b}"));
+    dir.refuses("set a 300 a.nbt --write", "300");
+}
+
+#[test]
+fn a_preview_shows_both_values_and_a_change_of_type_and_writes_nothing() {
+    let dir = Sandbox::with_world();
+    assert_eq!(
+        dir.ok("set Data.Player.Health 20b world/level.dat --backup saved"),
+        "world/level.dat\tData.Player.Health\t7.5f\t20b\ttype changes from Float to Byte\n\
+         would change 1 document in 1 file; add --write to save"
+    );
+    assert!(dir.differing("world", "backup").is_empty() && !dir.has("saved"));
+}
+
+#[test]
+fn across_a_world_keys_are_added_only_on_request() {
+    let dir = Sandbox::with_world();
+    dir.ok("set Health 20 world --write");
+    assert_eq!(dir.ok("get Health world --tally"), "2\t20.0f");
+    for line in
+        ["set New 1 world/region/r.0.0.mca", "set ..New 1 world --create", "set Inventory[5].id x world --create"]
+    {
+        dir.run(&format!("{line} --write")).exits(1);
+    }
+    dir.ok("set New 1 world/region --create --write");
+    assert_eq!(dir.ok("get New world --count"), "7");
+}
+
+#[test]
+fn an_edit_reaches_under_level_and_keeps_to_its_chunk() {
+    let dir = Sandbox::with_world();
+    dir.ok("set InhabitedTime 1 world --chunk 0,1 --write");
+    assert_eq!(dir.run("diff backup world").exits(1).column(2), ["Level.InhabitedTime"]);
+}
+
+#[test]
+fn an_edit_keeps_the_encoding_the_name_and_every_other_byte() {
+    let dir = Sandbox::new();
+    for format in ["java", "java-network", "bedrock", "bedrock-level", "bedrock-network"] {
+        for compression in ["none", "gzip", "zlib"] {
+            for (name, number) in [("old", 1), ("new", 70_000)] {
+                let source = [&b"\x0a\0\x04root"[..], &java(&format!("{{z:\"é\",a:{number},b:[]}}"))[3..]].concat();
+                dir.feed(&format!("convert - {name} --force --to {format} --compression {compression}"), &source)
+                    .exits(0);
+            }
+            dir.ok("set a 70000 old --write");
+            assert_eq!(dir.read("old"), dir.read("new"), "{format} {compression}");
+        }
+    }
+}
+
+#[test]
+fn a_bedrock_level_keeps_its_header_version() {
+    let with_header = |snbt: &str| {
+        let body = encode(snbt.parse().unwrap(), NbtFormat::Bedrock);
+        [&8u32.to_le_bytes()[..], &(body.len() as u32).to_le_bytes(), &body].concat()
+    };
+    let dir = Sandbox::new();
+    dir.write("level.dat", with_header("{LevelName:a}"));
+    dir.ok("set LevelName longer level.dat --write");
+    assert_eq!(dir.read("level.dat"), with_header("{LevelName:longer}"));
+    dir.ok("convert level.dat level.snbt");
+    dir.ok("convert level.snbt level.dat --force");
+    assert_eq!(dir.read("level.dat"), with_header("{LevelName:longer}"));
+}
+
+#[test]
+fn several_roots_and_bytes_after_the_root_are_kept() {
+    let dir = Sandbox::new();
+    let tail = |snbt| [java(snbt), vec![0xFE; 3]].concat();
+    dir.write("roots.nbt", [java("{a:1}"), java("{b:1}")].concat());
+    dir.write("tail.nbt", tail("{a:1}"));
+    dir.write("r.0.0.mca", RawRegion::new().with_stream(0, PLAIN, &tail("{a:1}")));
+    assert_eq!(dir.run("set a 2 . --write").exits(0).err.matches("warning").count(), 1);
+    assert_eq!(dir.read("roots.nbt"), [java("{a:2}"), java("{b:1}")].concat());
+    assert_eq!([dir.read("tail.nbt"), dir.region("r.0.0.mca").chunk(0).stream], [tail("{a:2}"), tail("{a:2}")]);
+}
+
+#[test]
+fn a_changed_chunk_keeps_its_compression_and_its_neighbours_their_bytes() {
+    let dir = Sandbox::new();
+    let before = RawRegion::new()
+        .with_stream(0, GZIP, &gzip(&java("{a:1}")))
+        .with(1, &java("{a:1}"))
+        .with_bad_checksum(1)
+        .with_stream(2, 127, b"a mod's own")
+        .with(3, &java("{b:1}"));
+    dir.write("r.0.0.mca", &before);
+    dir.run("set a 2 r.0.0.mca --write").exits(2).says("checksum");
+    let after = dir.region("r.0.0.mca");
+    assert_eq!([1, 2, 3].map(|slot| after.chunk(slot)), [1, 2, 3].map(|slot| before.chunk(slot)));
+    assert_eq!((after.chunk(0).codec, dir.ok("get a r.0.0.mca --chunk 0,0").as_str()), (GZIP, "2"));
+}
+
+#[test]
+fn snbt_is_printed_anew_unless_it_has_comments() {
+    let dir = Sandbox::new();
+    dir.write("plain.snbt", "{ a : 1b }");
+    dir.write("noted.snbt", "# why\n{a:1b}");
+    dir.ok("set a 2 plain.snbt --write");
+    assert_eq!(dir.ok("show --compact --from snbt plain.snbt"), "{a:2b}");
+    dir.refuses("set a 2 noted.snbt --write", "comments");
+}
+
+#[test]
+fn an_output_file_takes_the_result_of_one_input() {
+    let dir = Sandbox::with_world();
+    dir.ok("set Data.GameType 1 world/level.dat -o new.dat");
+    dir.ok(&format!("set InhabitedTime 1 {TERRAIN} -o r.0.0.mca"));
+    assert_eq!([dir.ok("get Data.GameType new.dat"), dir.ok("get InhabitedTime r.0.0.mca --sum")], ["1", "6"]);
+    assert_eq!(dir.differing("world", "backup"), [""; 0]);
+    dir.refuses("set Data.GameType 1 world -o other.dat", "one input file");
+    dir.refuses("set a 2 - --write", "standard input");
+    assert_eq!(dir.feed("set a 2 - -o -", &java("{a:1}")).exits(0).out.as_bytes(), java("{a:2}"));
+}
+
+#[test]
+fn a_file_named_twice_is_edited_once() {
+    assert_eq!(edited("{a:[1]}", "insert a 2 ./a.nbt ."), "{a:[1,2]}");
+}

@@ -1,0 +1,20 @@
+//! Runs the real command on worlds made for each test.
+//!
+//! The `corpus` tests need real files, and run only when `NBT_CORPUS` names their folder.
+#![cfg(feature = "cli")]
+
+mod check;
+mod convert;
+mod corpus;
+mod diff;
+mod edit;
+mod output;
+mod prune;
+mod query;
+mod recipes;
+mod region;
+mod restore;
+#[cfg(unix)]
+mod saving;
+mod support;
+mod walk;

@@ -1,0 +1,33 @@
+//! The sample world, and the recipes that are run on it.
+
+#[expect(dead_code, reason = "the example's `main`")]
+#[path = "../../examples/make_sample_world.rs"]
+mod make_sample_world;
+
+use crate::support::*;
+
+#[test]
+fn the_sample_world_is_what_its_generator_writes() {
+    let dir = Sandbox::with_world();
+    make_sample_world::write_world(&dir.path("fresh")).unwrap();
+    assert_eq!(dir.ok("diff world fresh --order") + &dir.ok("check world"), "");
+    assert!(dir.files("world").values().map(Vec::len).sum::<usize>() < 200_000);
+}
+
+/// Each block starts from fresh copies of the sample world. `crashed` is one with a damaged chunk.
+#[test]
+fn the_recipes_print_what_they_show() {
+    let page = std::fs::read_to_string(project("docs/recipes.md")).unwrap().replace("\r\n", "\n");
+    let blocks: Vec<_> = page.split("```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0).collect();
+    assert!(!blocks.is_empty());
+    for block in blocks {
+        let dir = Sandbox::with_world();
+        dir.copy("world", "crashed");
+        dir.write("crashed/region/r.0.0.mca", dir.region(TERRAIN).with_bad_checksum(1));
+        for step in block.split("\n$ nbtkit ").skip(1) {
+            let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
+            let run = dir.run(line);
+            assert_eq!((run.out.trim_end(), run.err.as_str()), (shown, ""), "{line}");
+        }
+    }
+}
