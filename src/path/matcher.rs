@@ -67,10 +67,11 @@ impl NbtPath {
 
     fn goes_to_level<'a>(&self, tag: impl Node<'a>, at: usize) -> bool {
         tag.find(LEVEL).is_some_and(|(_, level)| level.kind() == TagKind::Compound)
-            && match &self.ops[at + 1] {
-                Op::Key(key) => tag.find(key).is_none(),
-                Op::Filter(pattern) => !pattern::matches(pattern, tag),
-                _ => false,
+            && match self.ops.get(at + 1) {
+                Some(Op::Key(key)) => tag.find(key).is_none(),
+                Some(Op::Filter(pattern)) => !pattern::matches(pattern, tag),
+                // Explaining a miss cuts the path here, after the next op has found nothing.
+                next => next.is_none(),
             }
     }
 
