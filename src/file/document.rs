@@ -71,6 +71,11 @@ impl<'a> DocumentRef<'a> {
         self.indexed.bytes.len()
     }
 
+    /// The decompressed bytes, which offsets and [`NbtRef::byte_range`] refer to. `None` for text.
+    pub fn bytes(self) -> Option<&'a [u8]> {
+        matches!(self.layout().format, Format::Binary(_)).then_some(self.indexed.bytes)
+    }
+
     /// The bytes after the last root.
     pub fn trailing(self) -> &'a [u8] {
         &self.indexed.bytes[self.frame.end..]
