@@ -1,0 +1,28 @@
+//! The input is SNBT, read as a value and as a file.
+#![no_main]
+
+use nbtkit::snbt::{self, ParseOptions, Style};
+use nbtkit::{Format, NbtReadOptions, Reader};
+use nbtkit_fuzz::{assert_same_values, check_document, check_tree, parse_leniently, small};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if let Ok(document) = Reader::new(small(NbtReadOptions::any())).read_as(bytes, Format::Snbt) {
+        check_document(document);
+    }
+    let Ok(text) = str::from_utf8(bytes) else { return };
+    for parsed in [snbt::parse_with(text, &ParseOptions { lenient: false, max_depth: 24 }), parse_leniently(text)] {
+        match parsed {
+            Ok(tag) => {
+                check_tree(&tag);
+                assert_same_values(&tag, &snbt::parse(&snbt::write_pretty(&tag).unwrap()).unwrap());
+                if let Ok(game) = snbt::write_with(&tag, Style::Game) {
+                    parse_leniently(&game).unwrap();
+                }
+            }
+            Err(error) => {
+                let (line, column) = error.line_column().unwrap();
+                assert!(column <= text.split('\n').nth(line - 1).unwrap().chars().count() + 1);
+            }
+        }
+    }
+});
