@@ -12,7 +12,9 @@ mod sealed {
     pub trait Element: Copy + Default + fmt::Debug + PartialEq + Into<i64> + IntoBytes + Immutable + 'static {
         type Big: Stored<Self>;
         type Little: Stored<Self>;
+        type Bytes: IntoIterator<Item = u8>;
         fn truncate(long: i64) -> Self;
+        fn to_bytes(self, big_endian: bool) -> Self::Bytes;
     }
 
     pub trait Stored<T>: Copy + From<T> + Into<T> + FromBytes + IntoBytes + Immutable + KnownLayout + 'static {}
@@ -22,6 +24,11 @@ mod sealed {
     impl Element for i32 {
         type Big = I32<BE>;
         type Little = I32<LE>;
+        type Bytes = [u8; 4];
+        #[inline(always)]
+        fn to_bytes(self, big_endian: bool) -> Self::Bytes {
+            if big_endian { self.to_be_bytes() } else { self.to_le_bytes() }
+        }
         fn truncate(long: i64) -> Self {
             long as Self
         }
@@ -30,6 +37,11 @@ mod sealed {
     impl Element for i64 {
         type Big = I64<BE>;
         type Little = I64<LE>;
+        type Bytes = [u8; 8];
+        #[inline(always)]
+        fn to_bytes(self, big_endian: bool) -> Self::Bytes {
+            if big_endian { self.to_be_bytes() } else { self.to_le_bytes() }
+        }
         fn truncate(long: i64) -> Self {
             long
         }
@@ -124,18 +136,11 @@ impl<'a, T: Element> ArrayRef<'a, T> {
             (_, Encoding::Varint) => self.iter().for_each(|value| encoding.put_long(out, value.into())),
             (Repr::Big(slice), Encoding::Big | Encoding::Wide) => out.extend_from_slice(slice.as_bytes()),
             (Repr::Little(slice), Encoding::Little) => out.extend_from_slice(slice.as_bytes()),
-            (_, Encoding::Little) => self.put_as::<T::Little>(out),
-            _ => self.put_as::<T::Big>(out),
-        }
-    }
-
-    fn put_as<S: sealed::Stored<T>>(self, out: &mut Vec<u8>) {
-        let start = out.len();
-        out.resize(start + self.len() * size_of::<T>(), 0);
-        let target = <[S]>::mut_from_bytes(&mut out[start..]).unwrap_or_default();
-        match self.0 {
-            Repr::Native(slice) => target.iter_mut().zip(slice).for_each(|(to, &value)| *to = S::from(value)),
-            _ => target.iter_mut().zip(self).for_each(|(to, value)| *to = S::from(value)),
+            (Repr::Native(slice), Encoding::Little) => {
+                out.extend(slice.iter().flat_map(|&value| value.to_bytes(false)))
+            }
+            (Repr::Native(slice), _) => out.extend(slice.iter().flat_map(|&value| value.to_bytes(true))),
+            _ => ArrayRef::from(&self.to_vec()[..]).put(out, encoding),
         }
     }
 }

@@ -70,9 +70,9 @@ impl<L, C> Value<'_, L, C> {
 /// owned tree. Sealed. Use it to write code that takes both.
 pub trait Node<'a>: Copy + sealed::Sealed {
     /// The borrowed list.
-    type List: Copy;
+    type List: AsNode<'a, Node = Self>;
     /// The borrowed compound.
-    type Compound: Copy;
+    type Compound: AsNode<'a, Node = Self>;
 
     /// The tag's type.
     fn kind(self) -> TagKind;

@@ -112,6 +112,18 @@ pub(crate) enum BadNumber {
 /// A value and the offset after it.
 type Read<T> = Result<(T, usize), BadNumber>;
 
+/// Takes the bytes of numbers.
+pub(crate) trait Sink {
+    fn put<const N: usize>(&mut self, bytes: [u8; N]);
+}
+
+impl Sink for Vec<u8> {
+    #[inline(always)]
+    fn put<const N: usize>(&mut self, bytes: [u8; N]) {
+        self.extend_from_slice(&bytes);
+    }
+}
+
 /// Marks the branch that calls it as rare.
 #[cold]
 #[inline(always)]
@@ -145,12 +157,12 @@ fn zigzag<const BITS: u32>(bytes: &[u8], at: usize) -> Read<i64> {
 }
 
 #[inline(always)]
-fn put_varint(out: &mut Vec<u8>, mut value: u64) {
+fn put_varint(out: &mut impl Sink, mut value: u64) {
     while value >= 0x80 {
-        out.push(value as u8 | 0x80);
+        out.put([value as u8 | 0x80]);
         value >>= 7;
     }
-    out.push(value as u8);
+    out.put([value as u8]);
 }
 
 macro_rules! fixed_width {
@@ -163,8 +175,8 @@ macro_rules! fixed_width {
         }
 
         #[inline(always)]
-        pub fn $put(self, out: &mut Vec<u8>, value: $number) {
-            out.extend_from_slice(&if self.is_big_endian() { value.to_be_bytes() } else { value.to_le_bytes() });
+        pub fn $put(self, out: &mut impl Sink, value: $number) {
+            out.put(if self.is_big_endian() { value.to_be_bytes() } else { value.to_le_bytes() });
         }
     )*};
 }
@@ -230,7 +242,7 @@ impl Encoding {
     }
 
     #[inline(always)]
-    pub fn put_int(self, out: &mut Vec<u8>, value: i32) {
+    pub fn put_int(self, out: &mut impl Sink, value: i32) {
         match self {
             Self::Varint => self.put_long(out, value.into()),
             _ => self.put_fixed_int(out, value),
@@ -238,7 +250,7 @@ impl Encoding {
     }
 
     #[inline(always)]
-    pub fn put_long(self, out: &mut Vec<u8>, value: i64) {
+    pub fn put_long(self, out: &mut impl Sink, value: i64) {
         match self {
             Self::Varint => put_varint(out, (value << 1 ^ value >> 63) as u64),
             _ => self.put_fixed_long(out, value),
@@ -275,7 +287,7 @@ impl Encoding {
     }
 
     #[inline(always)]
-    pub fn put_string_len(self, out: &mut Vec<u8>, len: usize) {
+    pub fn put_string_len(self, out: &mut impl Sink, len: usize) {
         match self {
             Self::Big | Self::Little => self.put_short(out, len as i16),
             Self::Varint => put_varint(out, len as u64),

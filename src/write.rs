@@ -1,15 +1,19 @@
 //! The canonical writer, for views and owned tags alike.
+//!
+//! The buffer is kept a little longer than what is written, and the offset travels by value. A
+//! small tag then costs one check and a few stores, where appending to a vector costs several.
 
 use std::marker::PhantomData;
 
 use zerocopy::IntoBytes;
 
+use crate::array::{ArrayRef, Element};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::limits::Limits;
-use crate::node::{Node, Value};
-use crate::text::{Decoded, StrRef};
-use crate::wire::{Encoding, Wire, with_wire};
+use crate::node::{AsNode, Node, Value};
+use crate::text::{PADDED, StrRef, copy_if_plain};
+use crate::wire::{Encoding, Sink, Wire, with_wire};
 
 /// Appends tags to a buffer in one encoding.
 #[derive(Clone, Copy)]
@@ -22,132 +26,238 @@ impl Encoder {
     /// Writes a root or an entry that lies inside `depth` containers: its type, name and payload.
     pub fn tag<'a>(self, out: &mut Vec<u8>, name: Option<StrRef<'_>>, tag: impl Node<'a>, depth: usize) -> Result<()> {
         out.push(tag.kind().id());
-        if let Some(name) = name {
-            with_wire!(self.encoding, W => Writer::<W>::new(self.limits).key(out, name))?;
+        if let Some(text) = name {
+            let at = out.len();
+            with_wire!(self.encoding, W => Writer::<W>::new(out, self.limits).any_string(at, Text { text, is_key: true }))?;
         }
         self.payload(out, tag, depth)
     }
 
     pub fn payload<'a>(self, out: &mut Vec<u8>, tag: impl Node<'a>, depth: usize) -> Result<()> {
-        with_wire!(self.encoding, W => Writer::<W>::new(self.limits).payload(out, tag, depth))
-            .map_err(|error| tag.locate(error))
+        let at = out.len();
+        let end = with_wire!(self.encoding, W => Writer::<W>::new(out, self.limits).payload(at, tag, depth));
+        out.truncate(end.map_err(|error| tag.locate(error))?);
+        Ok(())
     }
 
     pub fn length(self, out: &mut Vec<u8>, len: usize) -> Result<()> {
-        put_length(self.encoding, out, len)
+        checked_length(len).map(|len| self.encoding.put_int(out, len))
     }
 }
 
 #[inline(always)]
-fn put_length(encoding: Encoding, out: &mut Vec<u8>, len: usize) -> Result<()> {
-    let too_long = |_| Error::invalid(format_args!("a list or array of {len} elements is too long for NBT"));
-    encoding.put_int(out, len.try_into().map_err(too_long)?);
-    Ok(())
+fn checked_length(len: usize) -> Result<i32> {
+    #[cold]
+    fn too_long(len: usize) -> Error {
+        Error::invalid(format_args!("a list or array of {len} elements is too long for NBT"))
+    }
+    len.try_into().map_err(|_| too_long(len))
 }
 
-struct Writer<W> {
+/// Strings of up to this many plain bytes, which is nearly all, are written without a call.
+const SHORT: usize = 64;
+
+/// Room for anything small.
+struct Window<'w> {
+    bytes: &'w mut [u8; SHORT + 8],
+    used: usize,
+}
+
+impl Sink for Window<'_> {
+    #[inline(always)]
+    fn put<const N: usize>(&mut self, bytes: [u8; N]) {
+        self.bytes[self.used..][..N].copy_from_slice(&bytes);
+        self.used += N;
+    }
+}
+
+/// Evaluates `$fill` with `$window` at `$at`, and gives the offset after what it put there.
+macro_rules! small {
+    ($writer:ident, $at:expr, |$window:ident| $fill:expr) => {{
+        let $window = &mut $writer.window($at);
+        $fill;
+        $at + $window.used
+    }};
+}
+
+struct Text<'a> {
+    text: StrRef<'a>,
+    is_key: bool,
+}
+
+/// Each method writes at an offset, and returns the one after.
+struct Writer<'o, W> {
+    out: &'o mut Vec<u8>,
     limits: Limits,
     wire: PhantomData<W>,
 }
 
-impl<W: Wire> Writer<W> {
-    fn new(limits: Limits) -> Self {
-        Self { limits, wire: PhantomData }
+impl<'o, W: Wire> Writer<'o, W> {
+    fn new(out: &'o mut Vec<u8>, limits: Limits) -> Self {
+        Self { out, limits, wire: PhantomData }
     }
 
     #[inline(always)]
-    fn payload<'a>(&self, out: &mut Vec<u8>, tag: impl Node<'a>, depth: usize) -> Result<()> {
-        match tag.value() {
-            Value::Byte(value) => out.push(value as u8),
-            Value::Short(value) => W::ENCODING.put_short(out, value),
-            Value::Int(value) => W::ENCODING.put_int(out, value),
-            Value::Long(value) => W::ENCODING.put_long(out, value),
-            Value::Float(value) => W::ENCODING.put_float(out, value),
-            Value::Double(value) => W::ENCODING.put_double(out, value),
-            Value::String(text) => return self.string(out, text),
-            Value::List(_) => return self.list(out, tag, depth),
-            Value::Compound(_) => return self.compound(out, tag, depth),
-            _ => return self.array(out, tag),
+    fn window(&mut self, at: usize) -> Window<'_> {
+        #[cold]
+        #[inline(never)]
+        fn grow(out: &mut Vec<u8>, at: usize) -> &mut [u8; SHORT + 8] {
+            out.resize(at + 1000, 0);
+            out[at..].first_chunk_mut().expect("the buffer has grown")
         }
-        Ok(())
+        let end = at.wrapping_add(SHORT + 8);
+        if at > end || end > self.out.len() {
+            return Window { bytes: grow(self.out, at), used: 0 };
+        }
+        Window { bytes: (&mut self.out[at..end]).try_into().expect("the range has that length"), used: 0 }
+    }
+
+    /// The buffer cut to `at`, for appending something large.
+    fn end_at(&mut self, at: usize) -> &mut Vec<u8> {
+        self.out.truncate(at);
+        self.out
+    }
+
+    #[inline(always)]
+    fn payload<'a>(&mut self, at: usize, tag: impl Node<'a>, depth: usize) -> Result<usize> {
+        let wire = W::ENCODING;
+        Ok(match tag.value() {
+            Value::Byte(value) => small!(self, at, |out| out.put([value as u8])),
+            Value::Short(value) => small!(self, at, |out| wire.put_short(out, value)),
+            Value::Int(value) => small!(self, at, |out| wire.put_int(out, value)),
+            Value::Long(value) => small!(self, at, |out| wire.put_long(out, value)),
+            Value::Float(value) => small!(self, at, |out| wire.put_float(out, value)),
+            Value::Double(value) => small!(self, at, |out| wire.put_double(out, value)),
+            Value::String(text) => return self.string(at, text, false),
+            Value::List(list) => return self.list(at, list, depth),
+            Value::Compound(compound) => return self.compound(at, compound, depth),
+            Value::ByteArray(array) => return self.byte_array(at, array),
+            Value::IntArray(array) => return self.array(at, array),
+            Value::LongArray(array) => return self.array(at, array),
+        })
     }
 
     #[inline(never)]
-    fn array<'a>(&self, out: &mut Vec<u8>, array: impl Node<'a>) -> Result<()> {
-        put_length(W::ENCODING, out, array.elements().len())?;
-        match array.value() {
-            Value::ByteArray(array) => out.extend_from_slice(array.as_bytes()),
-            Value::IntArray(array) => array.put(out, W::ENCODING),
-            Value::LongArray(array) => array.put(out, W::ENCODING),
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn list<'a>(&self, out: &mut Vec<u8>, list: impl Node<'a>, depth: usize) -> Result<()> {
-        let depth = self.limits.descend(depth)?;
-        let elements = list.elements();
-        out.push(list.element_kind().unwrap_or_default().id());
-        put_length(W::ENCODING, out, elements.len())?;
-        for (index, element) in elements.enumerate() {
-            self.payload(out, element, depth).map_err(|error| error.within_index(index))?;
-        }
-        Ok(())
-    }
-
-    fn compound<'a>(&self, out: &mut Vec<u8>, compound: impl Node<'a>, depth: usize) -> Result<()> {
-        let depth = self.limits.descend(depth)?;
-        for (key, value) in compound.entries() {
-            out.push(value.kind().id());
-            self.key(out, key)?;
-            self.payload(out, value, depth).map_err(|error| error.within_key(key))?;
-        }
-        out.push(TagKind::End.id());
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn key(&self, out: &mut Vec<u8>, key: StrRef<'_>) -> Result<()> {
-        if let Some((block, len)) = key.as_padded() {
-            W::ENCODING.put_string_len(out, len);
-            // A copy of fixed size is two instructions, where one of `len` bytes is a call.
-            let end = out.len() + len;
-            out.extend_from_slice(block);
-            out.truncate(end);
-            return Ok(());
-        }
-        match key.as_plain() {
-            Some(bytes) => self.string_bytes(out, bytes),
-            None => self.encoded(out, Decoded::Text(key.decode_key()?)),
-        }
-    }
-
-    #[inline(always)]
-    fn string(&self, out: &mut Vec<u8>, text: StrRef<'_>) -> Result<()> {
-        match text.as_plain() {
-            Some(bytes) => self.string_bytes(out, bytes),
-            None => self.encoded(out, text.decode()?),
-        }
+    fn byte_array(&mut self, at: usize, array: &[i8]) -> Result<usize> {
+        let out = self.end_at(at);
+        W::ENCODING.put_int(out, checked_length(array.len())?);
+        out.extend_from_slice(array.as_bytes());
+        Ok(out.len())
     }
 
     #[inline(never)]
-    fn encoded(&self, out: &mut Vec<u8>, text: Decoded<'_>) -> Result<()> {
-        self.string_bytes(out, &W::ENCODING.charset(false).encode(text)?)
+    fn array<T: Element>(&mut self, at: usize, array: ArrayRef<'_, T>) -> Result<usize> {
+        let len = checked_length(array.len())?;
+        let mut at = small!(self, at, |out| W::ENCODING.put_int(out, len));
+        if len <= 4 {
+            for value in array {
+                at = small!(self, at, |out| if size_of::<T>() == 4 {
+                    W::ENCODING.put_int(out, value.into() as i32)
+                } else {
+                    W::ENCODING.put_long(out, value.into())
+                });
+            }
+            return Ok(at);
+        }
+        array.put(self.end_at(at), W::ENCODING);
+        Ok(self.out.len())
+    }
+
+    #[inline(never)]
+    fn list<'a>(&mut self, at: usize, list: impl AsNode<'a>, depth: usize) -> Result<usize> {
+        let (list, depth) = (list.as_node(), self.limits.descend(depth)?);
+        let (kind, mut elements) = (list.element_kind().unwrap_or_default(), list.elements());
+        let len = checked_length(elements.len())?;
+        let mut at = small!(self, at, |out| {
+            out.put([kind.id()]);
+            W::ENCODING.put_int(out, len)
+        });
+        macro_rules! each {
+            ($element:ident if $test:expr => $write:expr) => {
+                while let Some($element) = elements.next()
+                    && $test
+                {
+                    match $write {
+                        Ok(end) => at = end,
+                        Err(error) => return Err(error.within_index(len as usize - elements.len() - 1)),
+                    }
+                }
+            };
+        }
+        // Each test always holds. It tells the compiler the type, which drops the dispatch.
+        match kind {
+            TagKind::Compound => each!(tag if tag.kind() == TagKind::Compound => self.entries(at, tag, depth)),
+            TagKind::String => each!(tag if tag.kind() == TagKind::String => self.payload(at, tag, depth)),
+            TagKind::Int => each!(tag if tag.kind() == TagKind::Int => self.payload(at, tag, depth)),
+            TagKind::Double => each!(tag if tag.kind() == TagKind::Double => self.payload(at, tag, depth)),
+            _ => each!(tag if tag.kind() != TagKind::End => self.payload(at, tag, depth)),
+        }
+        Ok(at)
+    }
+
+    #[inline(never)]
+    fn compound<'a>(&mut self, at: usize, compound: impl AsNode<'a>, depth: usize) -> Result<usize> {
+        self.entries(at, compound.as_node(), depth)
     }
 
     #[inline(always)]
-    fn string_bytes(&self, out: &mut Vec<u8>, bytes: &[u8]) -> Result<()> {
-        if bytes.len() > W::ENCODING.longest_string() {
-            return Err(string_too_long(bytes.len(), W::ENCODING));
+    fn entries<'a>(&mut self, mut at: usize, compound: impl Node<'a>, depth: usize) -> Result<usize> {
+        let depth = self.limits.descend(depth)?;
+        let Value::Compound(compound) = compound.value() else { return Ok(at) };
+        for (position, (key, value)) in compound.as_node().entries().enumerate() {
+            at = self.head(at, value.kind(), key)?;
+            match self.payload(at, value, depth) {
+                Ok(end) => at = end,
+                Err(error) => return Err(within_entry(error, compound, position)),
+            }
         }
-        W::ENCODING.put_string_len(out, bytes.len());
-        out.extend_from_slice(bytes);
-        Ok(())
+        Ok(small!(self, at, |out| out.put([TagKind::End.id()])))
+    }
+
+    #[inline(always)]
+    fn head(&mut self, at: usize, kind: TagKind, key: StrRef<'_>) -> Result<usize> {
+        let out = &mut self.window(at);
+        out.put([kind.id()]);
+        let Some((block, len)) = key.as_padded() else { return self.string(at + 1, key, true) };
+        W::ENCODING.put_string_len(out, len % 32);
+        out.put(*block);
+        Ok(at + out.used - PADDED + len)
+    }
+
+    #[inline(always)]
+    fn string(&mut self, at: usize, text: StrRef<'_>, is_key: bool) -> Result<usize> {
+        if let Some(bytes) = text.held_bytes().filter(|bytes| bytes.len() <= SHORT) {
+            let out = &mut self.window(at);
+            W::ENCODING.put_string_len(out, bytes.len());
+            if copy_if_plain(bytes, &mut out.bytes[out.used..]) {
+                return Ok(at + out.used + bytes.len());
+            }
+        }
+        self.any_string(at, Text { text, is_key })
+    }
+
+    #[inline(never)]
+    fn any_string(&mut self, at: usize, Text { text, is_key }: Text<'_>) -> Result<usize> {
+        let bytes = match text.as_plain() {
+            Some(bytes) => bytes.into(),
+            None if is_key => text.decode_key().and_then(|_| W::ENCODING.charset(false).encode(text.decode()?))?,
+            None => W::ENCODING.charset(false).encode(text.decode()?)?,
+        };
+        let (len, most) = (bytes.len(), W::ENCODING.longest_string());
+        if len > most {
+            return Err(Error::invalid(format_args!(
+                "a string takes {len} bytes, and this encoding holds at most {most}"
+            )));
+        }
+        let out = self.end_at(at);
+        W::ENCODING.put_string_len(out, len);
+        out.extend_from_slice(&bytes);
+        Ok(out.len())
     }
 }
 
+/// Finds the key again, so that the loop need not keep it.
 #[cold]
-fn string_too_long(len: usize, encoding: Encoding) -> Error {
-    let most = encoding.longest_string();
-    Error::invalid(format_args!("a string takes {len} bytes, and this encoding holds at most {most}"))
+fn within_entry<'a>(error: Error, compound: impl AsNode<'a>, position: usize) -> Error {
+    compound.as_node().entries().nth(position).into_iter().fold(error, |error, (key, _)| error.within_key(key))
 }

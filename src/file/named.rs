@@ -106,7 +106,13 @@ pub fn write_bytes(root: &NamedTag, options: &NbtWriteOptions) -> Result<Vec<u8>
     let mut layout = Layout::new(Format::Binary(options.format));
     layout.compression = options.compression.unwrap_or(layout.compression);
     let roots = std::iter::once((root.name.as_str().into(), root.tag.as_node()));
-    layout.encode(options.format, roots, &[], Limits::new(options.max_depth, -1), 1000)
+    // Giving back spare room is free, where growing copies. A flat root is seldom large.
+    let capacity = if root.tag.values().any(|value| value.kind().nests()) { 60 << 10 } else { 1000 };
+    let mut bytes = layout.encode(options.format, roots, &[], Limits::new(options.max_depth, -1), capacity)?;
+    if bytes.capacity() > 1000 {
+        bytes.shrink_to_fit();
+    }
+    Ok(bytes)
 }
 
 /// As [`write_bytes`], to a stream. Nothing is written if the root cannot be.

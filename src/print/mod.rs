@@ -3,6 +3,7 @@
 mod float;
 
 use std::io;
+use std::sync::LazyLock;
 
 use float::Float;
 
@@ -10,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::limits::Limits;
 use crate::node::{Node, Value, unwrapped};
-use crate::text::{Decoded, StrRef, quote_text};
+use crate::text::{Decoded, StrRef, append_short, append_within, quote_text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -55,6 +56,17 @@ pub(crate) static BARE: [bool; 256] = {
     }
     bare
 };
+
+/// Each Byte's digits and suffix, with the number of digits in the last place.
+static BYTE_TEXTS: LazyLock<[[u8; 8]; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|byte| {
+        let (mut text, mut buffer) = ([b'b'; 8], itoa::Buffer::new());
+        let digits = buffer.format(byte as i8).as_bytes();
+        text[..digits.len()].copy_from_slice(digits);
+        text[7] = digits.len() as u8;
+        text
+    })
+});
 
 /// Text goes to a writer in pieces of about this size, so memory does not follow the output.
 const PIECE: usize = 64 << 10;
@@ -154,7 +166,7 @@ impl<'w> Printer<'w> {
         }
         match value {
             0..=9 => self.out.push(b'0' + value as u8),
-            _ => self.text(itoa::Buffer::new().format(value)),
+            _ => append_short::<32>(&mut self.out, itoa::Buffer::new().format(value).as_bytes()),
         }
         match kind {
             _ if is_quoted => self.text("\""),
@@ -204,6 +216,11 @@ impl<'w> Printer<'w> {
             self.text(prefix);
         }
         for (index, value) in values.take(self.array_limit).enumerate() {
+            if kind == TagKind::Byte && index > 0 {
+                self.separate(0)?;
+                self.next_byte(value.into() as u8, has_prefix);
+                continue;
+            }
             self.separate(index)?;
             if self.pretty && (has_prefix || index > 0) {
                 self.text(" ");
@@ -215,6 +232,21 @@ impl<'w> Printer<'w> {
         }
         self.text("]");
         Ok(())
+    }
+
+    /// A byte array's element with the comma before it, without a branch on its value.
+    #[inline(always)]
+    fn next_byte(&mut self, byte: u8, has_suffix: bool) {
+        let (digits, start) = (&BYTE_TEXTS[usize::from(byte)], 1 + usize::from(self.pretty));
+        append_within::<16>(
+            &mut self.out,
+            #[inline(always)]
+            |window| {
+                window[..2].copy_from_slice(b", ");
+                window[start..][..8].copy_from_slice(digits);
+                start + usize::from(digits[7]) + usize::from(has_suffix)
+            },
+        );
     }
 
     #[inline(always)]
@@ -287,7 +319,7 @@ impl<'w> Printer<'w> {
     fn key(&mut self, key: StrRef<'_>) -> Result<()> {
         let is_bare = |bytes: &&[u8]| !bytes.is_empty() && bytes.iter().all(|&byte| BARE[usize::from(byte)]);
         match key.held_bytes().filter(|_| !self.dialect.is_json()).filter(is_bare) {
-            Some(bytes) => self.out.extend_from_slice(bytes),
+            Some(bytes) => append_short::<32>(&mut self.out, bytes),
             None => self.quoted_key(key)?,
         }
         self.text(":");

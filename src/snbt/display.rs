@@ -45,7 +45,7 @@ impl FromStr for NbtTag {
 }
 
 macro_rules! container_from_str {
-    ($($container:ident $variant:ident),*) => {$(
+    ($($container:ident),*) => {$(
         impl FromStr for $container {
             type Err = Error;
 
@@ -53,18 +53,7 @@ macro_rules! container_from_str {
                 super::parse(text)?.try_into()
             }
         }
-
-        impl TryFrom<NbtTag> for $container {
-            type Error = Error;
-
-            fn try_from(tag: NbtTag) -> Result<Self> {
-                match tag {
-                    NbtTag::$variant(container) => Ok(container),
-                    other => Err(Error::wrong_type(stringify!($variant), other.kind())),
-                }
-            }
-        }
     )*};
 }
 
-container_from_str!(NbtCompound Compound, NbtList List);
+container_from_str!(NbtCompound, NbtList);

@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::kind::TagKind;
 use crate::limits::Limits;
 use crate::node::{Lookup, Node, unwrapped};
-use crate::tag::{CompoundBuilder, Key, NbtList, NbtTag};
+use crate::tag::{CompoundBuilder, Key, NbtList, NbtTag, Spares};
 
 /// The value of an [`Edit`](crate::Edit).
 ///
@@ -60,7 +60,7 @@ impl Build for Literal {
         Ok(Self(Shape::List(elements)))
     }
 
-    fn entries() -> Self::Entries {
+    fn entries(_: &mut Spares) -> Self::Entries {
         Vec::new()
     }
 

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
+use crate::print::BARE;
 use crate::tag::NbtTag;
 
 /// A word that is a number by the grammar, before its range is checked.
@@ -57,6 +58,53 @@ fn decimal(word: &[u8], start: usize) -> Option<(Option<u128>, usize)> {
         end = Some(digits(word, exponent, 10).1).filter(|&end| end > exponent)?;
     }
     Some(((end == whole_end).then_some(value), end))
+}
+
+/// The commonest number, a decimal integer with at most a type's letter, read
+/// straight from the text: its value, its suffix and its length. The caller checks the range.
+#[inline(always)]
+pub(super) fn plain_integer(text: &[u8]) -> Option<(i64, Option<TagKind>, usize)> {
+    let window: &[u8; 32] = text.first_chunk()?;
+    // Byte arrays are mostly runs of one digit, where a predicted branch beats computing the length.
+    if let [digit @ b'0'..=b'9', b'b', b',', ..] = window {
+        return Some(((digit - b'0').into(), Some(TagKind::Byte), 2));
+    }
+    let start = usize::from(window[0] == b'-');
+    let digits_at = |at: usize| window[at..].first_chunk().map_or((0, 0), leading_digits);
+    let (mut magnitude, mut count) = digits_at(start);
+    if count == 8 {
+        let (middle, more) = digits_at(start + 8);
+        let (last, rest) = if more == 8 { digits_at(start + 16) } else { (0, 0) };
+        magnitude = (magnitude * POWERS_OF_TEN[more] + middle).checked_mul(POWERS_OF_TEN[rest])?.checked_add(last)?;
+        count += more + rest;
+    }
+    let suffix = match window[start + count] {
+        b'b' => Some(TagKind::Byte),
+        b's' => Some(TagKind::Short),
+        b'L' => Some(TagKind::Long),
+        _ => None,
+    };
+    let (len, magnitude) = (start + count + usize::from(suffix.is_some()), i64::try_from(magnitude).ok()?);
+    (count > 0 && !BARE[usize::from(window[len])]).then_some((
+        if start == 1 { -magnitude } else { magnitude },
+        suffix,
+        len,
+    ))
+}
+
+const POWERS_OF_TEN: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+
+/// The value and the number of the digits that `block` starts with, without a branch on either.
+#[inline(always)]
+fn leading_digits(block: &[u8; 8]) -> (u64, usize) {
+    const ONES: u64 = u64::MAX / 255;
+    let values = u64::from_le_bytes(*block) ^ (ONES * b'0' as u64);
+    let above_nine = (values | values.wrapping_add(ONES * 6)) & (ONES * 0xF0);
+    let count = above_nine.trailing_zeros() / 8;
+    let digits = values.unbounded_shl(64 - 8 * count);
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
+    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
 }
 
 impl<'t> Number<'t> {

@@ -3,30 +3,36 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::number::Number;
+use super::number::{Number, plain_integer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kind::TagKind;
 use crate::limits::{Budget, Limits};
 use crate::print::BARE;
-use crate::tag::{CompoundBuilder, Key, NbtList, NbtTag};
+use crate::tag::{Borrowed, CompoundBuilder, Key, NbtCompound, NbtList, NbtTag, Spares};
 use crate::text::Decoded;
 
 /// What the parser builds: a tag, or a [`Literal`](super::Literal), whose numbers wait for a type.
 pub(crate) trait Build: From<NbtTag> {
     type Entries;
+    /// The type of an integer without a suffix, if that is settled already.
+    const UNSUFFIXED: Option<TagKind> = None;
     fn number(number: Number<'_>) -> Result<Self>;
     fn list(elements: Vec<Self>, lenient: bool) -> Result<Self>;
     /// Whether the elements will need wrappers.
     fn is_mixed(_elements: &[Self]) -> bool {
         false
     }
-    fn entries() -> Self::Entries;
+    fn elements(_spares: &mut Spares) -> Vec<Self> {
+        Vec::new()
+    }
+    fn entries(spares: &mut Spares) -> Self::Entries;
     fn push(entries: &mut Self::Entries, key: Key, value: Self);
     fn compound(entries: Self::Entries) -> Self;
 }
 
 impl Build for NbtTag {
     type Entries = CompoundBuilder;
+    const UNSUFFIXED: Option<TagKind> = Some(TagKind::Int);
 
     #[inline(always)]
     fn number(number: Number<'_>) -> Result<Self> {
@@ -46,8 +52,13 @@ impl Build for NbtTag {
     }
 
     #[inline(always)]
-    fn entries() -> CompoundBuilder {
-        CompoundBuilder::with_capacity(0)
+    fn elements(spares: &mut Spares) -> Vec<Self> {
+        spares.elements.take(FIRST_CAPACITY)
+    }
+
+    #[inline(always)]
+    fn entries(spares: &mut Spares) -> CompoundBuilder {
+        CompoundBuilder::from_spares(spares, FIRST_CAPACITY)
     }
 
     #[inline(always)]
@@ -61,7 +72,9 @@ impl Build for NbtTag {
     }
 }
 
-/// A growing vector holds up to twice its elements, and starts with room for four.
+const FIRST_CAPACITY: usize = 4;
+
+/// A growing vector holds up to twice its elements, beyond its first capacity.
 const ELEMENT_COST: usize = 2 * size_of::<NbtTag>() + Budget::BLOCK;
 const ENTRY_COST: usize = 2 * CompoundBuilder::ENTRY_COST;
 const CONTAINER_COST: usize = 2 * CompoundBuilder::ENTRY_COST;
@@ -72,13 +85,22 @@ pub(crate) struct Parser<'t> {
     lenient: bool,
     limits: Limits,
     budget: Budget,
+    spares: Borrowed,
     pub saw_comment: bool,
 }
 
 impl<'t> Parser<'t> {
     pub fn new(text: &'t str, lenient: bool, limits: Limits) -> Self {
         let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
-        Self { text, at: 0, lenient, limits, budget: limits.budget(3 * text.len()), saw_comment: false }
+        Self {
+            text,
+            at: 0,
+            lenient,
+            limits,
+            budget: limits.budget(3 * text.len()),
+            spares: Borrowed::new(),
+            saw_comment: false,
+        }
     }
 
     #[inline(always)]
@@ -171,10 +193,26 @@ impl<'t> Parser<'t> {
         }
     }
 
+    #[inline(always)]
     fn leaf<B: Build>(&mut self, depth: usize) -> Result<B> {
         if matches!(self.peek(), Some(b'"' | b'\'')) {
-            return Ok(NbtTag::String(self.quoted()?.into()).into());
+            let string = match self.quoted()? {
+                Decoded::Text(Cow::Borrowed(text)) => self.spares.get().string(text).into(),
+                other => other.into(),
+            };
+            return Ok(NbtTag::String(string).into());
         }
+        if let Some((value, suffix, len)) = plain_integer(&self.bytes()[self.at..])
+            && let Some(tag) = suffix.or(B::UNSUFFIXED).and_then(|kind| NbtTag::integer(kind, value.into()))
+        {
+            self.at += len;
+            return Ok(tag.into());
+        }
+        self.any_word(depth)
+    }
+
+    #[inline(never)]
+    fn any_word<B: Build>(&mut self, depth: usize) -> Result<B> {
         let (start, word) = (self.at, self.word());
         if let Some(number) = Number::parse(word, self.lenient) {
             return B::number(number).map_err(|error| self.place(start, error));
@@ -251,7 +289,10 @@ impl<'t> Parser<'t> {
 
     fn compound<B: Build>(&mut self, depth: usize) -> Result<B> {
         let depth = self.open(depth)?;
-        let mut entries = B::entries();
+        if self.eat(b'}') {
+            return Ok(NbtTag::Compound(NbtCompound::new()).into());
+        }
+        let mut entries = B::entries(self.spares.get());
         let mut cost = CONTAINER_COST + ENTRY_COST;
         while !self.eat(b'}') {
             self.spend(std::mem::replace(&mut cost, ENTRY_COST))?;
@@ -263,7 +304,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Reads a key with its colon.
-    #[inline]
+    #[inline(always)]
     fn key(&mut self) -> Result<Key> {
         let (start, word) = (self.at, self.word());
         let key = match Key::from_prefix(&self.bytes()[start..], word.len()) {
@@ -306,7 +347,7 @@ impl<'t> Parser<'t> {
             return Ok(array.into());
         }
         let depth = self.open(depth)?;
-        let mut elements = Vec::new();
+        let mut elements = if self.peek() == Some(b']') { Vec::new() } else { B::elements(self.spares.get()) };
         let mut cost = CONTAINER_COST;
         while !self.eat(b']') {
             self.spend(std::mem::replace(&mut cost, ELEMENT_COST))?;
@@ -320,6 +361,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Parses a typed array, if that is what the next bracket opens.
+    #[inline(never)]
     fn array(&mut self, depth: usize) -> Result<Option<NbtTag>> {
         let [letter @ (b'B' | b'I' | b'L'), rest @ ..] = self.bytes()[self.at + 1..].trim_ascii_start() else {
             return Ok(None);
@@ -334,29 +376,49 @@ impl<'t> Parser<'t> {
         }))
     }
 
+    #[inline(always)]
     fn array_elements<T: TryFrom<i64>>(&mut self, kind: TagKind, depth: usize) -> Result<Vec<T>> {
         let mut elements = Vec::new();
         while !self.eat(b']') {
-            self.spend(2 * size_of::<T>())?;
-            let start = self.at;
-            let value = match Number::parse(self.word(), self.lenient) {
-                Some(number) => {
-                    let own = if self.lenient { number.suffix.unwrap_or(kind) } else { number.kind() };
-                    if own <= TagKind::Long { number.integer(own) } else { None }
-                }
-                None => {
-                    self.at = start;
-                    self.leaf::<NbtTag>(depth)?.value().integer()
-                }
-            };
-            let Some(element) = value.and_then(|value| T::try_from(value).ok()) else {
-                let word = &self.text[start..self.at];
-                return Err(self.fail_at(start, format_args!("{word:.40} does not fit an array of {kind}")));
-            };
-            elements.push(element);
-            self.separator(b']')?;
+            let (mut at, before) = (self.at, elements.len());
+            // A run of elements as a printer writes them, up to a length that the budget can bear.
+            while let Some((value, suffix, len)) = plain_integer(&self.bytes()[at..])
+                && self.bytes()[at + len] == b','
+                && (suffix == Some(kind) || (suffix.is_none() && i32::try_from(value).is_ok()))
+                && let Ok(element) = T::try_from(value)
+                && elements.len() - before < 1 << 16
+            {
+                elements.push(element);
+                at += len + 1;
+            }
+            self.at = at;
+            if elements.len() == before {
+                elements.push(self.any_array_element(kind, depth)?);
+                self.separator(b']')?;
+            } else {
+                self.skip_space();
+            }
+            self.spend(2 * size_of::<T>() * (elements.len() - before))?;
         }
         Ok(elements)
+    }
+
+    #[inline(never)]
+    fn any_array_element<T: TryFrom<i64>>(&mut self, kind: TagKind, depth: usize) -> Result<T> {
+        let start = self.at;
+        let value = match Number::parse(self.word(), self.lenient) {
+            Some(number) => {
+                let own = if self.lenient { number.suffix.unwrap_or(kind) } else { number.kind() };
+                if own <= TagKind::Long { number.integer(own) } else { None }
+            }
+            None => {
+                self.at = start;
+                self.leaf::<NbtTag>(depth)?.value().integer()
+            }
+        };
+        let misfit =
+            || self.fail_at(start, format_args!("{:.40} does not fit an array of {kind}", &self.text[start..self.at]));
+        value.and_then(|value| T::try_from(value).ok()).ok_or_else(misfit)
     }
 }
 

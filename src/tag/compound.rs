@@ -5,7 +5,7 @@ use std::{fmt, mem, slice, vec};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::{Key, NbtList, NbtTag};
+use super::{Borrowed, Key, NbtList, NbtTag, Spares};
 use crate::error::Error;
 use crate::node::typed_getters;
 use crate::text::NbtString;
@@ -86,6 +86,23 @@ impl NbtCompound {
         }
     }
 
+    /// Gives a new compound an empty vector to fill, after which `Repeats::resolve` must follow.
+    #[inline(always)]
+    pub(super) fn fill(&mut self, empty: Vec<Entry>) -> &mut Vec<Entry> {
+        mem::forget(mem::replace(&mut self.0, Repr::Small(empty)));
+        self.entries_mut()
+    }
+
+    #[inline(always)]
+    pub(super) fn into_entries(mut self) -> Vec<Entry> {
+        let entries = match mem::replace(&mut self.0, Repr::Small(Vec::new())) {
+            Repr::Small(entries) => entries,
+            Repr::Large(large) => large.entries,
+        };
+        mem::forget(self);
+        entries
+    }
+
     #[inline]
     pub(super) fn position(&self, key: &str) -> Option<usize> {
         self.position_of_bytes(key.as_bytes())
@@ -163,7 +180,7 @@ impl NbtCompound {
 
     /// Keeps the entries for which `keep` is true.
     pub fn retain(&mut self, mut keep: impl FnMut(&str, &mut NbtTag) -> bool) {
-        let mut entries = mem::take(mem::take(self).entries_mut());
+        let mut entries = mem::take(self).into_entries();
         entries.retain_mut(|(key, value)| keep(key.as_str(), value));
         *self = Self::from_distinct(entries);
     }
@@ -230,11 +247,37 @@ impl NbtCompound {
     }
 }
 
-/// Collects parsed entries. It looks for a repeated key only when fingerprints collide.
+/// Watches the keys of a compound under construction, and compares them only when their
+/// fingerprints collide.
+#[derive(Default)]
+pub(super) struct Repeats {
+    seen: [u64; 4],
+    are_possible: bool,
+}
+
+impl Repeats {
+    #[inline(always)]
+    pub fn note(&mut self, key: &Key, earlier: &[Entry]) {
+        let fingerprint = key.fingerprint();
+        let (word, bit) = (&mut self.seen[usize::from(fingerprint >> 6)], 1 << (fingerprint & 63));
+        if *word & bit != 0 && !self.are_possible {
+            self.are_possible = earlier.len() >= MOST_UNINDEXED || earlier.iter().any(|entry| entry.0.is(key));
+        }
+        *word |= bit;
+    }
+
+    #[inline(always)]
+    pub fn resolve(self, compound: &mut NbtCompound) {
+        if self.are_possible || compound.len() > MOST_UNINDEXED {
+            *compound = without_repeats(mem::take(compound.entries_mut()));
+        }
+    }
+}
+
+/// Collects parsed entries.
 pub(crate) struct CompoundBuilder {
     entries: Vec<Entry>,
-    seen: [u64; 4],
-    may_repeat: bool,
+    repeats: Repeats,
 }
 
 impl CompoundBuilder {
@@ -243,23 +286,25 @@ impl CompoundBuilder {
 
     #[inline(always)]
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { entries: Vec::with_capacity(capacity), seen: [0; 4], may_repeat: false }
+        Self { entries: Vec::with_capacity(capacity), repeats: Repeats::default() }
+    }
+
+    #[inline(always)]
+    pub fn from_spares(spares: &mut Spares, capacity: usize) -> Self {
+        Self { entries: spares.entries.take(capacity), repeats: Repeats::default() }
     }
 
     #[inline(always)]
     pub fn push(&mut self, key: Key, value: NbtTag) {
-        let fingerprint = key.fingerprint();
-        let (word, bit) = (&mut self.seen[usize::from(fingerprint >> 6)], 1 << (fingerprint & 63));
-        if *word & bit != 0 && !self.may_repeat {
-            self.may_repeat = self.entries.len() >= MOST_UNINDEXED || self.entries.iter().any(|entry| entry.0 == key);
-        }
-        *word |= bit;
+        self.repeats.note(&key, &self.entries);
         self.entries.push((key, value));
     }
 
     #[inline(always)]
     pub fn finish(self) -> NbtCompound {
-        if self.may_repeat { without_repeats(self.entries) } else { NbtCompound::from_distinct(self.entries) }
+        let mut compound = NbtCompound(Repr::Small(self.entries));
+        self.repeats.resolve(&mut compound);
+        compound
     }
 }
 
@@ -283,6 +328,15 @@ fn without_repeats(entries: Vec<Entry>) -> NbtCompound {
     }
     entries.truncate(kept);
     NbtCompound(Repr::Large(large))
+}
+
+impl Drop for NbtCompound {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.is_empty() {
+            Borrowed::if_any(|spares| spares.keep_entries(mem::take(self.entries_mut())));
+        }
+    }
 }
 
 impl Default for NbtCompound {
@@ -371,6 +425,6 @@ entry_iterator!(
     CompoundIntoIter,
     NbtCompound,
     (String, NbtTag),
-    |compound| CompoundIntoIter(mem::take({ compound }.entries_mut()).into_iter()),
+    |compound| CompoundIntoIter(compound.into_entries().into_iter()),
     |(key, value)| (key.as_str().to_owned(), value)
 );

@@ -1,11 +1,17 @@
 //! From a view to an owned tree, with every capacity taken from the index.
 
-use super::{CompoundBuilder, Key, NbtCompound, NbtList, NbtTag};
+use std::marker::PhantomData;
+
+use super::compound::{Entry, Repeats};
+use super::{Borrowed, CompoundBuilder, Key, NbtCompound, NbtList, NbtTag, Spares};
 use crate::error::Result;
-use crate::index::Slot;
+use crate::index::{Indexed, Slot};
+use crate::kind::TagKind;
 use crate::limits::Budget;
 use crate::node::{AsNode, Node, Value};
+use crate::text::NbtString;
 use crate::view::{CompoundRef, ListRef, NbtRef};
+use crate::wire::{Wire, with_wire};
 
 impl NbtRef<'_> {
     /// An owned copy. It fails on a string that does not decode, and on a tree that would take
@@ -16,95 +22,172 @@ impl NbtRef<'_> {
 
     /// As `to_tag`, for one of many trees that share a budget.
     pub(crate) fn to_tag_within(self, budget: &mut Budget) -> Result<NbtTag> {
-        Converter { budget }.tag(self).map_err(|error| self.locate(error))
-    }
-
-    fn convert<T>(self, convert: impl FnOnce(&mut Converter<'_>) -> Result<T>) -> Result<T> {
-        convert(&mut Converter { budget: &mut self.indexed.budget() }).map_err(|error| self.locate(error))
+        let (whole, mut tag) = (self.indexed, None);
+        let mut borrowed = Borrowed::new();
+        let spares = borrowed.get();
+        with_wire!(whole.encoding, W => Converter::<W> { whole, budget, spares, wire: PhantomData }.tag(self, &mut tag))
+            .map_err(|error| self.locate(error))?;
+        Ok(tag.unwrap_or(NbtTag::Byte(0)))
     }
 }
 
 impl CompoundRef<'_> {
     /// An owned copy, as [`NbtRef::to_tag`] makes it.
     pub fn to_compound(self) -> Result<NbtCompound> {
-        self.as_node().convert(|converter| converter.compound(self.as_node()))
+        self.as_node().to_tag()?.try_into()
     }
 }
 
 impl ListRef<'_> {
     /// An owned copy, as [`NbtRef::to_tag`] makes it.
     pub fn to_list(self) -> Result<NbtList> {
-        self.as_node().convert(|converter| converter.list(self))
+        self.as_node().to_tag()?.try_into()
     }
 }
 
-struct Converter<'b> {
-    budget: &'b mut Budget,
+/// Where a tag goes. Each is built in its place, since moving a tag that was just written stalls
+/// the processor for longer than building it takes.
+trait Place {
+    fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag>;
 }
 
-impl Converter<'_> {
+impl Place for Option<NbtTag> {
+    fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag> {
+        Some(self.insert(tag))
+    }
+}
+
+impl Place for Vec<NbtTag> {
     #[inline(always)]
-    fn tag(&mut self, tag: NbtRef<'_>) -> Result<NbtTag> {
+    fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag> {
+        push_reserved(self, tag)
+    }
+}
+
+/// An entry that has its key and a placeholder.
+impl Place for Entry {
+    #[inline(always)]
+    fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag> {
+        std::mem::forget(std::mem::replace(&mut self.1, tag));
+        Some(&mut self.1)
+    }
+}
+
+/// Pushes into capacity that is known to be there. Without a way to grow, the value needs no copy
+/// on the stack.
+#[inline(always)]
+fn push_reserved<T>(vec: &mut Vec<T>, value: T) -> Option<&mut T> {
+    if vec.len() == vec.capacity() {
+        std::mem::forget(value);
+        unreachable!("the index gives exact lengths");
+    }
+    vec.push(value);
+    vec.last_mut()
+}
+
+struct Converter<'a, W> {
+    whole: &'a Indexed<'a>,
+    budget: &'a mut Budget,
+    spares: &'a mut Spares,
+    wire: PhantomData<W>,
+}
+
+impl<'a, W: Wire> Converter<'a, W> {
+    /// The index with its encoding as a constant, so that views do not ask for it at run time.
+    #[inline(always)]
+    fn indexed(&self) -> Indexed<'a> {
+        Indexed { encoding: W::ENCODING, ..*self.whole }
+    }
+
+    #[inline(always)]
+    fn tag(&mut self, tag: NbtRef<'_>, place: &mut impl Place) -> Result<()> {
+        match tag.value() {
+            Value::Byte(value) => _ = place.put(NbtTag::Byte(value)),
+            Value::Short(value) => _ = place.put(NbtTag::Short(value)),
+            Value::Int(value) => _ = place.put(NbtTag::Int(value)),
+            Value::Long(value) => _ = place.put(NbtTag::Long(value)),
+            Value::Float(value) => _ = place.put(NbtTag::Float(value)),
+            Value::Double(value) => _ = place.put(NbtTag::Double(value)),
+            Value::String(text) => match text.as_plain().and_then(|plain| str::from_utf8(plain).ok()) {
+                Some(plain) => _ = place.put(NbtTag::String(NbtString::Text(self.spares.string(plain)))),
+                None => _ = place.put(self.rare(tag.slot_index())?),
+            },
+            Value::List(list) => {
+                let empty = place.put(NbtTag::List(NbtList::of_kind(list.element_kind())));
+                if let (Some(NbtTag::List(target)), false) = (empty, list.is_empty()) {
+                    self.list(tag.slot_index(), target)?;
+                }
+            }
+            Value::Compound(_) => {
+                if let Some(NbtTag::Compound(target)) = place.put(NbtTag::Compound(NbtCompound::new())) {
+                    self.compound(tag.slot_index(), target)?;
+                }
+            }
+            _ => _ = place.put(self.rare(tag.slot_index())?),
+        }
+        Ok(())
+    }
+
+    /// An array, or a string that is not ASCII.
+    #[inline(never)]
+    fn rare(&mut self, index: usize) -> Result<NbtTag> {
+        let tag = NbtRef::of_slot(self.whole, index, self.whole.slots[index]);
+        // Varints take up to eight times their bytes in a tree.
+        self.budget.spend(if tag.kind() == TagKind::ByteArray { 0 } else { 7 * tag.elements().len() })?;
         Ok(match tag.value() {
-            Value::Byte(value) => NbtTag::Byte(value),
-            Value::Short(value) => NbtTag::Short(value),
-            Value::Int(value) => NbtTag::Int(value),
-            Value::Long(value) => NbtTag::Long(value),
-            Value::Float(value) => NbtTag::Float(value),
-            Value::Double(value) => NbtTag::Double(value),
-            Value::String(text) => NbtTag::String(text.to_nbt_string()?),
-            Value::List(list) => NbtTag::List(self.list(list)?),
-            Value::Compound(_) => NbtTag::Compound(self.compound(tag)?),
             Value::ByteArray(array) => NbtTag::ByteArray(array.to_vec()),
-            Value::IntArray(array) => {
-                self.budget.spend(array.len() * 3)?;
-                NbtTag::IntArray(array.to_vec())
-            }
-            Value::LongArray(array) => {
-                self.budget.spend(array.len() * 7)?;
-                NbtTag::LongArray(array.to_vec())
-            }
+            Value::IntArray(array) => NbtTag::IntArray(array.to_vec()),
+            Value::LongArray(array) => NbtTag::LongArray(array.to_vec()),
+            _ => NbtTag::String(tag.as_string().map(|text| text.to_nbt_string()).transpose()?.unwrap_or_default()),
         })
     }
 
-    fn list(&mut self, list: ListRef<'_>) -> Result<NbtList> {
-        let (kind, len) = (list.element_kind(), list.len());
-        if len == 0 {
-            return Ok(NbtList::of_kind(kind));
+    fn list(&mut self, index: usize, target: &mut NbtList) -> Result<()> {
+        let indexed = &self.indexed();
+        let elements = NbtRef::of_slot(indexed, index, indexed.slots[index]).elements();
+        // A short vector's capacity is rounded up, and other elements have blocks of their own.
+        let is_exact = target.element_kind().is_number() && elements.len() > 64;
+        self.budget.spend(elements.len().saturating_mul(size_of::<NbtTag>() * if is_exact { 1 } else { 2 }))?;
+        let tags = target.fill(self.spares.elements.take(elements.len()));
+        for element in elements {
+            let position = tags.len();
+            self.tag(element, tags).map_err(|error| error.within_index(position))?;
         }
-        let own_block = if kind.is_number() { 0 } else { Budget::BLOCK };
-        self.budget.spend(len.saturating_mul(size_of::<NbtTag>() + own_block))?;
-        let mut elements = Vec::with_capacity(len);
-        for element in list {
-            match self.tag(element) {
-                Ok(tag) => elements.push(tag),
-                Err(error) => return Err(error.within_index(elements.len())),
-            }
-        }
-        Ok(NbtList::from_uniform(kind, elements))
+        Ok(())
     }
 
-    fn compound(&mut self, compound: NbtRef<'_>) -> Result<NbtCompound> {
-        let indexed = compound.indexed;
-        let children = indexed.children(compound.slot_index());
+    fn compound(&mut self, index: usize, target: &mut NbtCompound) -> Result<()> {
+        let indexed = &self.indexed();
+        let children = indexed.children(index);
         let len = children.clone().count();
         self.budget.spend(len.saturating_mul(CompoundBuilder::ENTRY_COST + Budget::BLOCK))?;
-        let mut builder = CompoundBuilder::with_capacity(len);
+        let (entries, mut repeats) = (target.fill(self.spares.entries.take(len)), Repeats::default());
         for (index, slot) in children {
-            let key = match Key::from_prefix(&indexed.bytes[slot.key().start..], slot.key_len()) {
-                Some(key) => key,
-                None => decode_key(compound, slot)?,
+            let entry = match Key::from_prefix(&indexed.bytes[slot.key().start..], slot.key_len()) {
+                Some(key) => {
+                    repeats.note(&key, entries);
+                    push_reserved(entries, (key, NbtTag::Byte(0)))
+                }
+                None => self.push_rare_key(slot, entries, &mut repeats)?,
             };
-            match self.tag(NbtRef::of_slot(indexed, index, slot)) {
-                Ok(value) => builder.push(key, value),
-                Err(error) => return Err(error.within_key(indexed.text(slot.key()))),
+            if let Some(entry) = entry {
+                let converted = self.tag(NbtRef::of_slot(indexed, index, slot), entry);
+                converted.map_err(|error| error.within_key(self.whole.text(slot.key())))?;
             }
         }
-        Ok(builder.finish())
+        repeats.resolve(target);
+        Ok(())
     }
-}
 
-#[inline(never)]
-fn decode_key(compound: NbtRef<'_>, slot: Slot) -> Result<Key> {
-    Ok(Key::new(&compound.indexed.text(slot.key()).decode_key()?))
+    #[inline(never)]
+    fn push_rare_key<'e>(
+        &self,
+        slot: Slot,
+        entries: &'e mut Vec<Entry>,
+        repeats: &mut Repeats,
+    ) -> Result<Option<&'e mut Entry>> {
+        let key = Key::new(&self.whole.text(slot.key()).decode_key()?);
+        repeats.note(&key, entries);
+        Ok(push_reserved(entries, (key, NbtTag::Byte(0))))
+    }
 }

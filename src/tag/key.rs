@@ -103,6 +103,18 @@ impl Key {
         }
     }
 
+    /// `==`, word by word, so that a key in registers can stay there.
+    #[inline(always)]
+    pub fn is(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Short(a), Self::Short(b)) => {
+                a.first[0] == b.first[0] && a.first[1] == b.first[1] && a.last == b.last
+            }
+            (Self::Long(a), Self::Long(b)) => a == b,
+            _ => false,
+        }
+    }
+
     /// A quick hash of eight bits, to rule out most repeated keys without comparing.
     #[inline(always)]
     pub fn fingerprint(&self) -> u8 {

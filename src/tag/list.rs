@@ -2,7 +2,7 @@
 
 use std::{fmt, mem, slice, vec};
 
-use super::{NbtCompound, NbtTag};
+use super::{Borrowed, NbtCompound, NbtTag};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::text::NbtString;
@@ -108,6 +108,14 @@ impl NbtList {
         }
     }
 
+    /// Gives an empty list an empty vector, which the caller must fill with elements of one type.
+    #[inline(always)]
+    pub(super) fn fill(&mut self, empty: Vec<NbtTag>) -> &mut Vec<NbtTag> {
+        mem::forget(mem::replace(&mut self.0, Repr::Filled(empty)));
+        let Repr::Filled(elements) = &mut self.0 else { unreachable!() };
+        elements
+    }
+
     /// Lends out the vector. `change` must leave its elements of one type.
     pub(crate) fn change<T>(&mut self, change: impl FnOnce(&mut Vec<NbtTag>) -> T) -> T {
         let kind = self.element_kind();
@@ -204,10 +212,22 @@ impl TryFrom<Vec<NbtTag>> for NbtList {
 }
 
 impl From<NbtList> for Vec<NbtTag> {
-    fn from(list: NbtList) -> Self {
-        match list.0 {
+    #[inline(always)]
+    fn from(mut list: NbtList) -> Self {
+        let repr = mem::replace(&mut list.0, Repr::Empty(TagKind::End));
+        mem::forget(list);
+        match repr {
             Repr::Empty(_) => Vec::new(),
             Repr::Filled(elements) => elements,
+        }
+    }
+}
+
+impl Drop for NbtList {
+    #[inline]
+    fn drop(&mut self) {
+        if let Repr::Filled(elements) = &mut self.0 {
+            Borrowed::if_any(|spares| spares.keep_elements(mem::take(elements)));
         }
     }
 }

@@ -5,15 +5,17 @@ mod from_view;
 mod key;
 mod list;
 mod macros;
+mod spares;
 mod tag_ref;
 
 pub(crate) use compound::CompoundBuilder;
 pub use compound::{CompoundIntoIter, CompoundIter, NbtCompound};
 pub(crate) use key::Key;
 pub use list::{NbtList, TagMut};
+pub(crate) use spares::{Borrowed, Spares};
 pub use tag_ref::TagRef;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::node::{Value, number_accessors};
 use crate::text::{NbtString, StrRef};
@@ -139,6 +141,7 @@ impl NbtTag {
     }
 
     /// An integer as the tag of `kind`, if it fits.
+    #[inline(always)]
     pub(crate) fn integer(kind: TagKind, value: i128) -> Option<Self> {
         match kind {
             TagKind::Byte => value.try_into().ok().map(Self::Byte),
@@ -210,3 +213,21 @@ tag_from! {
     IntArray: Vec<i32>, &[i32];
     LongArray: Vec<i64>, &[i64];
 }
+
+macro_rules! container_from_tag {
+    ($($container:ident $variant:ident),*) => {$(
+        impl TryFrom<NbtTag> for $container {
+            type Error = Error;
+
+            #[inline]
+            fn try_from(tag: NbtTag) -> Result<Self> {
+                match tag {
+                    NbtTag::$variant(container) => Ok(container),
+                    other => Err(Error::wrong_type(TagKind::$variant, other.kind())),
+                }
+            }
+        }
+    )*};
+}
+
+container_from_tag!(NbtCompound Compound, NbtList List);

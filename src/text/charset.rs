@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::is_plain;
 use crate::error::{Error, Result};
 
 /// How a string is spelled in bytes.
@@ -43,23 +44,6 @@ pub(crate) enum BadString {
 
 /// A Bedrock byte that is not UTF-8 stands for this code unit plus the byte.
 const ESCAPED_BYTE: u16 = 0xDC00;
-
-/// Whether every byte is ASCII other than NUL. Such text is the same in every charset.
-#[inline(always)]
-pub(crate) fn is_plain(bytes: &[u8]) -> bool {
-    const ONES: u64 = u64::MAX / 255;
-    let flags = |word: &[u8; 8]| {
-        let word = u64::from_le_bytes(*word);
-        word | word.wrapping_sub(ONES)
-    };
-    match bytes.last_chunk() {
-        Some(last) => {
-            let (words, _) = bytes.as_chunks();
-            words.iter().fold(flags(last), |all, word| all | flags(word)) & (ONES << 7) == 0
-        }
-        None => bytes.iter().all(|&byte| byte as i8 > 0),
-    }
-}
 
 /// The longest part of `text` whose bytes are the same in every charset, overlong forms aside.
 pub(crate) fn longest_run_with_one_spelling(text: &str) -> &str {
@@ -165,24 +149,6 @@ fn encode_bedrock(units: &[u16]) -> Result<Vec<u8>> {
         Ok(Decoded::Surrogates(back)) if back == units => Ok(bytes),
         _ => {
             Err(Error::invalid("a string has a lone surrogate that would not read back the same from Bedrock's UTF-8"))
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn is_plain_sees_every_byte_at_every_position() {
-        for len in 1..40 {
-            for at in 0..len {
-                for byte in 0..=255 {
-                    let mut bytes = vec![1; len];
-                    bytes[at] = byte;
-                    assert_eq!(is_plain(&bytes), (1..0x80).contains(&byte), "{bytes:?}");
-                }
-            }
         }
     }
 }

@@ -2,11 +2,13 @@
 
 mod charset;
 mod owned;
+mod plain;
 mod quote;
 mod str_ref;
 
-pub(crate) use charset::{Charset, Decoded, is_plain, longest_run_with_one_spelling};
+pub(crate) use charset::{Charset, Decoded, longest_run_with_one_spelling};
 pub use owned::NbtString;
+pub(crate) use plain::{append_short, append_within, copy_if_plain, is_plain};
 pub use quote::Printable;
 pub(crate) use quote::{Escapes, quote, quote_text};
 pub(crate) use str_ref::PADDED;

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use super::plain::{append_within, copy_if};
 use super::{Decoded, StrRef};
 use crate::error::Result;
 
@@ -14,35 +15,45 @@ pub(crate) enum Escapes {
 }
 
 /// Writes a key or a value in double quotes.
-#[inline]
+#[inline(always)]
 pub(crate) fn quote_text(out: &mut Vec<u8>, text: StrRef<'_>) -> Result<()> {
-    match text.held_bytes() {
-        Some(bytes) if needs_no_escape(bytes) => {
-            out.push(b'"');
-            out.extend_from_slice(bytes);
-            out.push(b'"');
-        }
-        _ => match text.decode()? {
-            Decoded::Text(text) => quote(out, &text, Escapes::Standard),
-            Decoded::Surrogates(units) => quote_units(out, &units),
+    let Some(bytes) = text.held_bytes().filter(|bytes| bytes.len() <= 64) else { return quote_any(out, text) };
+    let written = append_within::<{ 2 + 64 }>(
+        out,
+        #[inline(always)]
+        |window| {
+            let is_copied = copy_if(bytes, &mut window[1..], needs_no_escape);
+            (window[0], window[1 + bytes.len()]) = (b'"', b'"');
+            if is_copied { 2 + bytes.len() } else { 0 }
         },
+    );
+    if written > 0 { Ok(()) } else { quote_any(out, text) }
+}
+
+#[inline(never)]
+fn quote_any(out: &mut Vec<u8>, text: StrRef<'_>) -> Result<()> {
+    match text.decode()? {
+        Decoded::Text(text) => quote(out, &text, Escapes::Standard),
+        Decoded::Surrogates(units) => quote_units(out, &units),
     }
     Ok(())
 }
 
 #[inline(always)]
-fn needs_no_escape(bytes: &[u8]) -> bool {
-    let is_special = |byte: u8| !(0x20..0x7F).contains(&byte) | (byte == b'"') | (byte == b'\\');
-    let any_special = |block: &[u8; 8]| block.iter().fold(false, |any, &byte| any | is_special(byte));
-    match bytes.last_chunk() {
-        Some(last) => !any_special(last) && !bytes.as_chunks().0.iter().any(any_special),
-        None => !bytes.iter().any(|&byte| is_special(byte)),
-    }
+fn needs_no_escape(byte: u8) -> bool {
+    (0x20..0x7F).contains(&byte) & (byte != b'"') & (byte != b'\\')
 }
 
 pub(crate) fn quote(out: &mut Vec<u8>, text: &str, escapes: Escapes) {
     out.push(b'"');
-    text.chars().for_each(|c| push_char(out, c, escapes));
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(|byte| !needs_no_escape(byte)) {
+        out.extend_from_slice(&rest.as_bytes()[..at]);
+        let mut chars = rest[at..].chars();
+        chars.next().into_iter().for_each(|c| push_char(out, c, escapes));
+        rest = chars.as_str();
+    }
+    out.extend_from_slice(rest.as_bytes());
     out.push(b'"');
 }
 

@@ -10,18 +10,19 @@ pub struct ListRef<'a>(pub(super) NbtRef<'a>);
 
 impl<'a> ListRef<'a> {
     /// The type of the elements. An empty list may have any type.
-    #[inline]
+    #[inline(always)]
     pub fn element_kind(&self) -> TagKind {
         self.iter().next.kind
     }
 
     /// The number of elements.
-    #[inline]
+    #[inline(always)]
     pub fn len(&self) -> usize {
         self.iter().left
     }
 
     /// Whether there are no elements.
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -33,7 +34,7 @@ impl<'a> ListRef<'a> {
     }
 
     /// The elements in order.
-    #[inline]
+    #[inline(always)]
     pub fn iter(&self) -> Elements<'a> {
         Elements::of(self.0)
     }

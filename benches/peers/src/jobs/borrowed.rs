@@ -1,0 +1,90 @@
+//! `index`: check a document and make it ready for lookups. `get`: that, and one lookup.
+
+use std::collections::HashMap;
+use std::hint::black_box;
+
+use na_nbt::{BigEndian, ValueBase, ValueRef, tag};
+use nbtkit::{NbtPath, Reader};
+use serde::de::IgnoredAny;
+
+use super::tree;
+use crate::inputs::Group;
+use crate::race::Race;
+
+pub fn index(race: &Race, group: &Group) {
+    let mut reader = Reader::default();
+    let mut ours = |bytes: &Vec<u8>| black_box(reader.read(bytes).unwrap()).root().unwrap().kind().id();
+    let agree = |_: &Vec<u8>, a: u8, b: u8| a == b;
+    let na_nbt =
+        |bytes: &Vec<u8>| Some(black_box(&na_nbt::read_borrowed::<BigEndian>(bytes).ok()?).root().tag_id() as u8);
+    race.each("na_nbt", &group.documents, Vec::len, &mut ours, na_nbt, agree);
+    // fastnbt has no index. Skipping everything is its nearest work.
+    let fastnbt = |bytes: &Vec<u8>| fastnbt::from_bytes::<HashMap<Skipped, IgnoredAny>>(bytes).ok().map(|_| bytes[0]);
+    race.each("fastnbt", &group.documents, Vec::len, &mut ours, fastnbt, agree);
+    #[cfg(feature = "simdnbt")]
+    {
+        let simdnbt = |bytes: &Vec<u8>| {
+            black_box(&simdnbt::borrow::read(&mut std::io::Cursor::new(bytes)).ok()?).is_some().then_some(bytes[0])
+        };
+        race.each("simdnbt", &group.documents, Vec::len, &mut ours, simdnbt, agree);
+    }
+}
+
+/// A key that is read and not kept.
+#[derive(PartialEq, Eq, Hash)]
+struct Skipped;
+
+impl<'de> serde::Deserialize<'de> for Skipped {
+    fn deserialize<D: serde::Deserializer<'de>>(key: D) -> Result<Self, D::Error> {
+        key.deserialize_identifier(IgnoredAny).map(|_| Self)
+    }
+}
+
+/// A lookup asks for the first of these if the document has it, and else for the second.
+#[derive(serde::Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Fields {
+    inhabited_time: Option<i64>,
+    data_version: Option<i32>,
+}
+
+struct Lookup<'d> {
+    bytes: &'d [u8],
+    key: &'static str,
+    path: NbtPath,
+}
+
+pub fn get(race: &Race, group: &Group) {
+    let lookup = |bytes| {
+        let key = if tree(bytes).tag.contains_key("InhabitedTime") { "InhabitedTime" } else { "DataVersion" };
+        Lookup { bytes, key, path: key.parse().unwrap() }
+    };
+    let cases: Vec<_> = group.documents.iter().map(|bytes| lookup(bytes)).collect();
+    let (size, agree) = (|case: &Lookup| case.bytes.len(), |_: &Lookup, a: Option<i64>, b: Option<i64>| a == b);
+    let mut reader = Reader::default();
+    let mut ours = |case: &Lookup| case.path.first(reader.read(case.bytes).unwrap().root().unwrap())?.value().integer();
+    let na_nbt = |case: &Lookup| {
+        let document = na_nbt::read_borrowed::<BigEndian>(case.bytes).ok()?;
+        let root = document.root();
+        Some(if case.key == "DataVersion" {
+            root.get_::<tag::Int>(case.key).map(i64::from)
+        } else {
+            root.get_::<tag::Long>(case.key)
+        })
+    };
+    race.each("na_nbt", &cases, size, &mut ours, na_nbt, agree);
+    let fastnbt = |case: &Lookup| {
+        fastnbt::from_bytes::<Fields>(case.bytes)
+            .ok()
+            .map(|fields| fields.inhabited_time.or(fields.data_version.map(i64::from)))
+    };
+    race.each("fastnbt", &cases, size, &mut ours, fastnbt, agree);
+    #[cfg(feature = "simdnbt")]
+    {
+        let simdnbt = |case: &Lookup| {
+            let root = simdnbt::borrow::read(&mut std::io::Cursor::new(case.bytes)).ok()?.unwrap();
+            Some(if case.key == "DataVersion" { root.int(case.key).map(i64::from) } else { root.long(case.key) })
+        };
+        race.each("simdnbt", &cases, size, &mut ours, simdnbt, agree);
+    }
+}
