@@ -28,8 +28,8 @@ impl Step<'_> {
         if !path.is_empty() {
             path.push('.');
         }
-        // A leading dash would make the path look like a flag.
-        let is_special = key.is_empty() || key == "*" || (path.is_empty() && key.starts_with('-'));
+        // A leading dash would make the path look like a flag, and the parser skips a byte-order mark.
+        let is_special = key.is_empty() || key == "*" || (path.is_empty() && key.starts_with(['-', '\u{FEFF}']));
         if !is_special && key.chars().all(is_bare_in_path) {
             return path.push_str(&key);
         }
