@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use hashbrown::HashMap;
+
 use super::number::Number;
 use super::parser::{Build, Parser};
 use crate::error::{Error, ErrorKind, Result};
@@ -69,7 +71,14 @@ impl Build for Literal {
     }
 
     fn compound(entries: Self::Entries) -> Self {
-        Self(Shape::Compound(entries))
+        let (mut positions, mut distinct) = (HashMap::new(), Self::Entries::new());
+        for (key, value) in entries {
+            match *positions.entry(key.clone()).or_insert(distinct.len()) {
+                repeated if repeated < distinct.len() => distinct[repeated].1 = value,
+                _ => distinct.push((key, value)),
+            }
+        }
+        Self(Shape::Compound(distinct))
     }
 }
 
