@@ -84,6 +84,8 @@ fn judge(tape: &Tape<'_>, bytes: &[u8], format: NbtFormat, end: usize) -> Trust 
         name == "" && (root.kind().nests() && !has_children || root.as_string().is_some_and(|text| text == ""));
     let is_network = matches!(format, NbtFormat::Network | NbtFormat::BedrockNetwork);
     match (end == bytes.len(), root.kind()) {
+        // A name that starts with a control character is a key's length in another encoding.
+        _ if matches!(name.held_bytes(), Some([0..b' ', ..])) => Trust::None,
         // `0A 00` alone is the one spelling of an empty network root, and real files have it.
         _ if is_network && is_blank && bytes.len() > 2 => Trust::None,
         (true, kind) if kind != TagKind::Compound && has_header_shape(bytes) => Trust::None,

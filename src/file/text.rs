@@ -43,7 +43,10 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
         return Ok(text);
     }
     let message = format_args!("the text is not valid {}; save it as UTF-8", encoding.name());
-    Err(Error::malformed(message).after_text(text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default()))
+    // Without replacement, the decoder stops at the bad bytes. It wants room for one more character.
+    let mut before = String::with_capacity(text.len() + 4);
+    let _ = UTF_8.new_decoder().decode_to_string_without_replacement(bytes, &mut before, true);
+    Err(Error::malformed(message).after_text(&before))
 }
 
 /// What is known of a text's format before it is read.
@@ -68,7 +71,7 @@ pub(super) fn to_binary(
         TextHint::Is(format) => format,
         _ if typed::has_marker(&text) => Format::TypedJson,
         TextHint::Named(format) => format,
-        TextHint::None if is_prose(&text) => {
+        TextHint::None if is_prose(&text, limits) => {
             return Err(Error::malformed("this is neither NBT nor SNBT").at_line_column(1, 1));
         }
         TextHint::None => Format::Snbt,
@@ -103,12 +106,12 @@ pub(super) fn to_binary(
 }
 
 /// A bare word is a valid SNBT string, but a file that starts with one is not meant as SNBT.
-fn is_prose(text: &str) -> bool {
+fn is_prose(text: &str, limits: Limits) -> bool {
     text.trim_start().starts_with(char::is_alphabetic)
-        && Parser::new(text, true, Limits::default())
-            .only_value()
-            .ok()
-            .is_none_or(|tag: NbtTag| tag.kind() == TagKind::String)
+        && match Parser::new(text, true, limits).only_value::<NbtTag>() {
+            Ok(tag) => tag.kind() == TagKind::String,
+            Err(error) => error.kind() != ErrorKind::LimitExceeded,
+        }
 }
 
 /// One value, or several compounds on lines of their own, as a file of several roots prints.

@@ -23,11 +23,27 @@ pub(crate) struct Envelope {
 
 pub(crate) type Roots = Vec<(String, NbtTag)>;
 
-/// SNBT prints the marker without quotes as a key, and with escaped quotes inside a string.
+/// Whether the marker is a quoted key of the outermost object. SNBT prints that key without quotes,
+/// but its strings may hold typed JSON.
 pub(crate) fn has_marker(text: &str) -> bool {
     let marker = format!("\"{MARKER}\"");
-    memchr::memmem::find_iter(text.as_bytes(), &marker)
-        .any(|at| text[at + marker.len()..].trim_start().starts_with(':'))
+    if memchr::memmem::find(text.as_bytes(), marker.as_bytes()).is_none() {
+        return false;
+    }
+    let is_marker = |rest: &str| rest.strip_prefix(&marker).is_some_and(|rest| rest.trim_start().starts_with(':'));
+    let (mut bytes, mut depth, mut quote) = (text.bytes().enumerate(), 0isize, None);
+    while let Some((at, byte)) = bytes.next() {
+        match (quote, byte) {
+            (None, b'"') if depth == 1 && is_marker(&text[at..]) => return true,
+            (None, b'"' | b'\'') => quote = Some(byte),
+            (None, b'{') => depth += 1,
+            (None, b'}') => depth -= 1,
+            (Some(_), b'\\') => _ = bytes.next(),
+            (Some(open), _) if byte == open => quote = None,
+            _ => {}
+        }
+    }
+    false
 }
 
 pub(crate) fn write<'a, N: Node<'a>>(
