@@ -53,29 +53,35 @@ pub(crate) enum Equality {
     Exact,
 }
 
+/// Each case has a function of its own, so that a level of nesting takes the stack of only one.
 pub(crate) fn equal<'a, 'b>(a: impl Node<'a>, b: impl Node<'b>, equality: Equality) -> bool {
     match a.kind() {
         kind if kind != b.kind() => false,
-        TagKind::List => {
-            (equality != Equality::Exact || a.element_kind() == b.element_kind())
-                && a.elements().len() == b.elements().len()
-                && a.elements().zip(b.elements()).all(|(a, b)| equal(a, b, equality))
-        }
+        TagKind::List => equal_lists(a, b, equality),
         TagKind::Compound if same_keys_in_order(a, b) => {
             a.entries().zip(b.entries()).all(|((_, a), (_, b))| equal(a, b, equality))
         }
-        TagKind::Compound => {
-            let len = a.entries().count();
-            equality == Equality::AnyOrder && len == b.entries().count() && {
-                let in_b = Lookup::new(b, len);
-                a.entries().all(|(key, a)| in_b.find(&key.to_str_lossy()).is_some_and(|(_, b)| equal(a, b, equality)))
-            }
-        }
-        _ => {
-            let is_nan = |number: Option<f64>| number.is_some_and(f64::is_nan);
-            same_leaf(a, b) || (equality != Equality::Exact && is_nan(a.value().number()) && is_nan(b.value().number()))
-        }
+        TagKind::Compound => equality == Equality::AnyOrder && equal_by_key(a, b),
+        _ => same_leaf(a, b) || (equality != Equality::Exact && is_nan(a) && is_nan(b)),
     }
+}
+
+fn equal_lists<'a, 'b>(a: impl Node<'a>, b: impl Node<'b>, equality: Equality) -> bool {
+    (equality != Equality::Exact || a.element_kind() == b.element_kind())
+        && a.elements().len() == b.elements().len()
+        && a.elements().zip(b.elements()).all(|(a, b)| equal(a, b, equality))
+}
+
+fn equal_by_key<'a, 'b>(a: impl Node<'a>, b: impl Node<'b>) -> bool {
+    let len = a.entries().count();
+    len == b.entries().count() && {
+        let in_b = Lookup::new(b, len);
+        a.entries().all(|(key, a)| in_b.find(&key.to_str_lossy()).is_some_and(|(_, b)| equal(a, b, Equality::AnyOrder)))
+    }
+}
+
+fn is_nan<'a>(tag: impl Node<'a>) -> bool {
+    tag.value().number().is_some_and(f64::is_nan)
 }
 
 fn same_keys_in_order<'a, 'b>(a: impl Node<'a>, b: impl Node<'b>) -> bool {
@@ -153,14 +159,7 @@ impl<'a, 'b, A: Node<'a>, B: Node<'b>> Differ<'_, A, B> {
 
     fn sequences(&mut self, a: A, b: B, trail: Option<&Trail<'_>>) -> Result<()> {
         let (a_len, b_len) = (a.elements().len(), b.elements().len());
-        let shorter = a_len.min(b_len);
-        let mut paired = shorter;
-        if a_len != b_len {
-            let same = |(a, b): (A, B)| equal(unwrapped(a), unwrapped(b), self.equality);
-            let start = a.elements().zip(b.elements()).take_while(|&pair| same(pair)).count();
-            let ends = a.elements().skip(a_len - shorter + start).zip(b.elements().skip(b_len - shorter + start));
-            paired -= ends.fold(0, |run, pair| if same(pair) { run + 1 } else { 0 });
-        }
+        let paired = if a_len == b_len { a_len } else { a_len.min(b_len) - equal_tail(a, b, self.equality) };
         let (mut olds, mut news) = (a.elements().map(unwrapped), b.elements().map(unwrapped));
         for index in 0..paired + a_len.abs_diff(b_len) {
             let trail = Trail(Step::Index(index), trail);
@@ -174,6 +173,15 @@ impl<'a, 'b, A: Node<'a>, B: Node<'b>> Differ<'_, A, B> {
         }
         Ok(())
     }
+}
+
+/// How many elements at the end are equal, leaving aside those that are equal at the start.
+fn equal_tail<'a, 'b, A: Node<'a>, B: Node<'b>>(a: A, b: B, equality: Equality) -> usize {
+    let (a_len, b_len) = (a.elements().len(), b.elements().len());
+    let same = |(a, b): (A, B)| equal(unwrapped(a), unwrapped(b), equality);
+    let rest = a_len.min(b_len) - a.elements().zip(b.elements()).take_while(|&pair| same(pair)).count();
+    let ends = a.elements().skip(a_len - rest).zip(b.elements().skip(b_len - rest));
+    ends.fold(0, |run, pair| if same(pair) { run + 1 } else { 0 })
 }
 
 /// The entries that a lookup would give, which leaves out all but the last of a repeated key.

@@ -95,7 +95,7 @@ pub trait Node<'a>: Copy + sealed::Sealed {
 
     /// The value of `key`, and its position among the entries.
     #[doc(hidden)]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn find(self, key: &str) -> Option<(usize, Self)> {
         self.entry(key).map(|(position, _, value)| (position, value))
     }

@@ -174,7 +174,7 @@ macro_rules! fixed_width {
             Ok((value, at + size_of::<$number>()))
         }
 
-        #[inline(always)]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         pub fn $put(self, out: &mut impl Sink, value: $number) {
             out.put(if self.is_big_endian() { value.to_be_bytes() } else { value.to_le_bytes() });
         }
@@ -241,7 +241,7 @@ impl Encoding {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn put_int(self, out: &mut impl Sink, value: i32) {
         match self {
             Self::Varint => self.put_long(out, value.into()),
@@ -249,7 +249,7 @@ impl Encoding {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn put_long(self, out: &mut impl Sink, value: i64) {
         match self {
             Self::Varint => put_varint(out, (value << 1 ^ value >> 63) as u64),
@@ -286,7 +286,7 @@ impl Encoding {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn put_string_len(self, out: &mut impl Sink, len: usize) {
         match self {
             Self::Big | Self::Little => self.put_short(out, len as i16),

@@ -24,7 +24,7 @@ pub(crate) struct States {
 impl States {
     pub const START: Self = Self { base: 0, bits: 1 };
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn each(self) -> impl Iterator<Item = (usize, u64)> {
         let mut bits = self.bits;
         std::iter::from_fn(move || {

@@ -108,7 +108,7 @@ fn leading_digits(block: &[u8; 8]) -> (u64, usize) {
 }
 
 impl<'t> Number<'t> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn parse(word: &'t str, lenient: bool) -> Option<Self> {
         let bytes = word.as_bytes();
         let start = usize::from(matches!(bytes.first()?, b'+' | b'-'));
@@ -166,7 +166,7 @@ impl<'t> Number<'t> {
         self.suffix.unwrap_or(if self.magnitude.is_some() { TagKind::Int } else { TagKind::Double })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn to_tag(self, kind: TagKind) -> Result<NbtTag> {
         let is_special = self.text.ends_with(['y', 'N']);
         let tag = match kind {
@@ -184,7 +184,7 @@ impl<'t> Number<'t> {
     }
 
     /// The value as the integer type `kind` stores it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn integer(self, kind: TagKind) -> Option<i64> {
         let bits = 4u32 << kind.id();
         let magnitude = self.magnitude? as i128;

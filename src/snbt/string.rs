@@ -29,7 +29,7 @@ impl Pieces {
 
 impl<'t> Parser<'t> {
     /// Reads the string whose opening quote is next.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn quoted(&mut self) -> Result<Decoded<'t>> {
         let (open, quote) = (self.at, self.bytes()[self.at]);
         self.at += 1;

@@ -111,7 +111,7 @@ pub struct Entries<'a> {
 }
 
 impl<'a> Entries<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn of(tag: NbtRef<'a>) -> Self {
         let indexed = tag.indexed;
         let is_compound = tag.kind == TagKind::Compound;
@@ -127,7 +127,7 @@ impl<'a> Entries<'a> {
 impl<'a> Iterator for Entries<'a> {
     type Item = (StrRef<'a>, NbtRef<'a>);
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
         let (index, slot) = self.slots.next()?;
         Some((self.indexed.text(slot.key()), NbtRef::of_slot(self.indexed, index, slot)))

@@ -67,7 +67,7 @@ pub struct Elements<'a> {
 }
 
 impl<'a> Elements<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn of(tag: NbtRef<'a>) -> Self {
         if tag.kind != TagKind::List && tag.kind.array_element().is_none() {
             return Self { next: tag, left: 0, stride: 0 };
@@ -86,7 +86,7 @@ impl<'a> Elements<'a> {
 impl<'a> Iterator for Elements<'a> {
     type Item = NbtRef<'a>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<NbtRef<'a>> {
         self.left = self.left.checked_sub(1)?;
         let element = self.next;

@@ -65,7 +65,8 @@ impl<'a> NbtRef<'a> {
     }
 
     /// The tag's value, to `match` on.
-    #[inline(always)]
+    // Inlined without optimisation, its locals would swell the frame of every recursive caller.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value(self) -> Value<'a, ListRef<'a>, CompoundRef<'a>> {
         let Indexed { bytes, encoding, .. } = *self.indexed;
         let at = self.place as usize;
