@@ -1,0 +1,93 @@
+//! The hot paths allocate nothing once they are warm. The counting allocator needs a binary of its own.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use nbtkit::region::{ChunkCompression, ChunkPos, Region, RegionWriter};
+use nbtkit::world::Walk;
+use nbtkit::{NamedTag, NbtFormat, NbtList, NbtPath, NbtReadOptions, NbtWriteOptions, Reader, nbt};
+
+/// Counts on this thread only, so the tests can run side by side.
+fn allocations(work: impl FnOnce()) -> u64 {
+    allocation_counter::measure(work).count_total
+}
+
+fn chunk(format: NbtFormat) -> Vec<u8> {
+    let section = |y: i8| nbt!({ "Y": y, "palette": [{ "Name": "stone" }, { "Name": "é" }], "data": vec![7i64; 64] });
+    let root = nbt!({ "InhabitedTime": 1i64, "sections": NbtList::mixed((0..24).map(section).collect()) });
+    nbtkit::write_bytes(&NamedTag::new("", root.try_into().unwrap()), &NbtWriteOptions::uncompressed(format)).unwrap()
+}
+
+fn region(folder: &Path, chunks: i32, compression: ChunkCompression) -> PathBuf {
+    let (file, nbt) = (folder.join("r.0.0.mca"), chunk(NbtFormat::Java));
+    let mut writer = RegionWriter::open(&file).unwrap();
+    for slot in 0..chunks {
+        writer.set_chunk(ChunkPos::new(slot % 32, slot / 32), nbt.clone(), compression).unwrap();
+    }
+    writer.save().unwrap();
+    file
+}
+
+#[test]
+fn the_counter_counts() {
+    assert_eq!(allocations(|| drop(std::hint::black_box(Box::new(1)))), 1);
+}
+
+#[test]
+fn indexing_and_selecting_allocate_nothing() {
+    let paths = ["InhabitedTime", "absent", "sections[-1].data[]", "..Name", "..{Name:'é'}", "sections[{Y:3b}].*"];
+    let mut paths = paths.map(|text| NbtPath::parse(text).unwrap()).to_vec();
+    paths.push(NbtPath::parse("sections[]").unwrap().narrowed("Y>=20".parse().unwrap()).for_chunks());
+    for format in [NbtFormat::Java, NbtFormat::Bedrock, NbtFormat::BedrockNetwork] {
+        let (bytes, mut reader) = (chunk(format), Reader::new(NbtReadOptions::new(format)));
+        let mut query = || {
+            let (root, mut results) = (reader.read(&bytes).unwrap().root().unwrap(), 0);
+            paths.iter().for_each(|path| path.for_each(root, |_| results += 1));
+            assert_eq!(results, 1 + 64 + 48 + 24 + 3 + 4);
+        };
+        // The arena settles on one block at its first reset.
+        (0..2).for_each(|_| query());
+        assert_eq!(allocations(query), 0, "{format}");
+    }
+}
+
+#[test]
+fn reading_chunks_allocates_nothing() {
+    // Without libdeflate, each gzip stream needs a new inflater.
+    let gzip = cfg!(feature = "libdeflate").then_some(ChunkCompression::Gzip);
+    for compression in [ChunkCompression::Zlib, ChunkCompression::None, ChunkCompression::Lz4].into_iter().chain(gzip) {
+        let folder = tempfile::tempdir().unwrap();
+        let (region, mut reader) = (Region::open(region(folder.path(), 32, compression)).unwrap(), Reader::default());
+        let mut read = |count| {
+            let chunks = region.chunks().take(count);
+            assert_eq!(chunks.filter(|&position| reader.read_chunk(&region, position).is_ok()).count(), count);
+        };
+        read(2);
+        assert_eq!(allocations(|| read(32)), 0, "{compression}");
+    }
+}
+
+#[test]
+fn a_scan_allocates_no_more_for_more_chunks() {
+    let (path, this_thread) = (NbtPath::parse("InhabitedTime").unwrap(), std::thread::current().id());
+    let scan = |chunks: i32| {
+        let folder = tempfile::tempdir().unwrap();
+        let walk = Walk::new([region(folder.path(), chunks, ChunkCompression::Zlib)]).threads(1);
+        let found = AtomicUsize::new(0);
+        let count = allocations(|| {
+            let outcome = walk.scan::<()>(
+                |visit, _| {
+                    assert_eq!(std::thread::current().id(), this_thread, "the counter would miss this thread");
+                    path.for_each(visit.root(), |_| _ = found.fetch_add(1, Ordering::Relaxed));
+                    Ok(())
+                },
+                |event| event.item().map(drop),
+            );
+            outcome.unwrap();
+        });
+        assert_eq!(found.into_inner(), chunks as usize);
+        count
+    };
+    let (few, many) = (scan(32), scan(512));
+    assert!(many <= few, "{few} allocations for 32 chunks, and {many} for 512");
+}

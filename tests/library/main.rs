@@ -1,0 +1,26 @@
+//! The library's tests, with a module for each topic.
+
+mod arbitrary;
+mod support;
+
+mod binary;
+mod cases;
+mod compression;
+mod corpus;
+mod detection;
+mod diffs;
+mod edits;
+mod encodings;
+mod floats;
+mod interop;
+mod json;
+mod limits;
+mod paths;
+mod properties;
+mod search;
+mod snbt_parsing;
+mod snbt_printing;
+mod streams;
+mod strings;
+mod tree;
+mod truncation;
