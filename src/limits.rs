@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 /// The highest `max_depth` that takes effect; a larger value means this one.
 ///
 /// Printing, comparing and dropping a tree recurse. The cap keeps them within a 2 MiB stack in an
-/// optimised build. In a debug build only the default depth fits there, and the cap takes 8 MiB.
+/// optimised build. A debug build needs several times as much.
 pub const DEPTH_CAP: usize = 2048;
 
 pub(crate) const DEFAULT_DEPTH: usize = 512;
