@@ -23,7 +23,7 @@ pub(crate) enum Dialect {
 }
 
 impl Dialect {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn is_json(self) -> bool {
         matches!(self, Self::Json | Self::TypedJson)
     }
@@ -107,12 +107,12 @@ impl<'w> Printer<'w> {
         String::from_utf8(self.out).map_err(Error::malformed)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn text(&mut self, text: &str) {
         self.out.extend_from_slice(text.as_bytes());
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn tag<'a>(&mut self, tag: impl Node<'a>, depth: usize) -> Result<()> {
         let is_typed = self.dialect == Dialect::TypedJson;
         if is_typed {
@@ -131,7 +131,7 @@ impl<'w> Printer<'w> {
         self.text(if self.pretty { "\": " } else { "\":" });
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn payload<'a>(&mut self, tag: impl Node<'a>, depth: usize) -> Result<()> {
         match tag.kind() {
             TagKind::Compound => self.compound(tag, depth),
@@ -157,7 +157,7 @@ impl<'w> Printer<'w> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn integer(&mut self, value: i64, kind: TagKind) {
         // Many JSON tools round numbers to 53 bits.
         let is_quoted = kind == TagKind::Long && self.dialect == Dialect::TypedJson;
@@ -192,7 +192,7 @@ impl<'w> Printer<'w> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn string(&mut self, text: StrRef<'_>) -> Result<()> {
         if self.dialect == Dialect::TypedJson && text.as_plain().is_none() {
             // JSON parsers refuse or replace an escaped lone surrogate.
@@ -235,12 +235,12 @@ impl<'w> Printer<'w> {
     }
 
     /// A byte array's element with the comma before it, without a branch on its value.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_byte(&mut self, byte: u8, has_suffix: bool) {
         let (digits, start) = (&BYTE_TEXTS[usize::from(byte)], 1 + usize::from(self.pretty));
         append_within::<16>(
             &mut self.out,
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |window| {
                 window[..2].copy_from_slice(b", ");
                 window[start..][..8].copy_from_slice(digits);
@@ -249,7 +249,7 @@ impl<'w> Printer<'w> {
         );
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn separate(&mut self, index: usize) -> Result<()> {
         if index > 0 {
             self.text(",");
@@ -257,7 +257,7 @@ impl<'w> Printer<'w> {
         if self.out.len() >= self.spill_at { self.flush() } else { Ok(()) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new_line(&mut self, depth: usize) {
         if self.pretty {
             self.text("\n");
@@ -315,7 +315,7 @@ impl<'w> Printer<'w> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn key(&mut self, key: StrRef<'_>) -> Result<()> {
         let is_bare = |bytes: &&[u8]| !bytes.is_empty() && bytes.iter().all(|&byte| BARE[usize::from(byte)]);
         match key.held_bytes().filter(|_| !self.dialect.is_json()).filter(is_bare) {

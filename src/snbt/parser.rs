@@ -34,12 +34,12 @@ impl Build for NbtTag {
     type Entries = CompoundBuilder;
     const UNSUFFIXED: Option<TagKind> = Some(TagKind::Int);
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn number(number: Number<'_>) -> Result<Self> {
         number.to_tag(number.kind())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn list(elements: Vec<Self>, lenient: bool) -> Result<Self> {
         if lenient {
             return Ok(NbtList::mixed(elements).into());
@@ -51,22 +51,22 @@ impl Build for NbtTag {
         elements.windows(2).any(|pair| pair[0].kind() != pair[1].kind())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn elements(spares: &mut Spares) -> Vec<Self> {
         spares.elements.take(FIRST_CAPACITY)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn entries(spares: &mut Spares) -> CompoundBuilder {
         CompoundBuilder::from_spares(spares, FIRST_CAPACITY)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn push(entries: &mut CompoundBuilder, key: Key, value: Self) {
         entries.push(key, value);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn compound(entries: CompoundBuilder) -> Self {
         Self::Compound(entries.finish())
     }
@@ -103,12 +103,12 @@ impl<'t> Parser<'t> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn bytes(&self) -> &'t [u8] {
         self.text.as_bytes()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn peek(&self) -> Option<u8> {
         self.bytes().get(self.at).copied()
     }
@@ -117,7 +117,7 @@ impl<'t> Parser<'t> {
         &self.text[self.at..]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat(&mut self, byte: u8) -> bool {
         let is_next = self.peek() == Some(byte);
         self.at += usize::from(is_next);
@@ -151,7 +151,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Skips space and comments, and tells whether a line ended.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn skip_space(&mut self) -> bool {
         match self.peek() {
             Some(0..=b' ' | b'#' | b'/') => self.skip_some_space(),
@@ -184,7 +184,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Parses the value that starts at the next byte, inside `depth` containers.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value<B: Build>(&mut self, depth: usize) -> Result<B> {
         match self.peek() {
             Some(b'{') => self.compound(depth),
@@ -193,7 +193,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn leaf<B: Build>(&mut self, depth: usize) -> Result<B> {
         if matches!(self.peek(), Some(b'"' | b'\'')) {
             let string = match self.quoted()? {
@@ -231,7 +231,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn word(&mut self) -> &'t str {
         let start = self.at;
         while self.peek().is_some_and(|byte| BARE[usize::from(byte)]) {
@@ -257,7 +257,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Steps over an opening bracket and the space after it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn open(&mut self, depth: usize) -> Result<usize> {
         let depth = self.limits.descend(depth).map_err(|error| self.place(self.at, error))?;
         self.at += 1;
@@ -265,13 +265,13 @@ impl<'t> Parser<'t> {
         Ok(depth)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn spend(&mut self, bytes: usize) -> Result<()> {
         self.budget.spend(bytes).map_err(|error| self.place(self.at, error))
     }
 
     /// Steps over what follows an element, and stops at the next one or at `close`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn separator(&mut self, close: u8) -> Result<()> {
         let line_ended = self.skip_space();
         if self.eat(b',') {
@@ -304,7 +304,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Reads a key with its colon.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn key(&mut self) -> Result<Key> {
         let (start, word) = (self.at, self.word());
         let key = match Key::from_prefix(&self.bytes()[start..], word.len()) {
@@ -376,7 +376,7 @@ impl<'t> Parser<'t> {
         }))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn array_elements<T: TryFrom<i64>>(&mut self, kind: TagKind, depth: usize) -> Result<Vec<T>> {
         let mut elements = Vec::new();
         while !self.eat(b']') {
