@@ -2,9 +2,8 @@
 
 use crate::error::Result;
 use crate::kind::TagKind;
-use crate::node::{AsNode, Lookup, Node, same_leaf, unwrapped};
+use crate::node::{AsNode, Lookup, Node, live_entries, same_leaf, unwrapped};
 use crate::step::Step;
-use crate::text::StrRef;
 
 /// How the second tag differs from the first at one path.
 #[derive(Clone, Copy, Debug)]
@@ -182,10 +181,4 @@ fn equal_tail<'a, 'b, A: Node<'a>, B: Node<'b>>(a: A, b: B, equality: Equality) 
     let rest = a_len.min(b_len) - a.elements().zip(b.elements()).take_while(|&pair| same(pair)).count();
     let ends = a.elements().skip(a_len - rest).zip(b.elements().skip(b_len - rest));
     ends.fold(0, |run, pair| if same(pair) { run + 1 } else { 0 })
-}
-
-/// The entries that a lookup would give, which leaves out all but the last of a repeated key.
-fn live_entries<'a, N: Node<'a>>(compound: N, lookup: &Lookup<'a, N>) -> impl Iterator<Item = (StrRef<'a>, N)> {
-    let is_last = |position, key: StrRef<'_>| lookup.find(&key.to_str_lossy()).is_none_or(|(last, _)| last == position);
-    compound.entries().enumerate().filter(move |&(position, (key, _))| is_last(position, key)).map(|(_, entry)| entry)
 }

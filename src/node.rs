@@ -116,7 +116,7 @@ pub trait AsNode<'a>: Copy {
 }
 
 /// The value inside `{"": value}`, in which a mixed list holds an element.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn wrapped<'a, N: Node<'a>>(element: N) -> Option<N> {
     let mut entries = element.entries();
     let (key, value) = entries.next()?;
@@ -124,7 +124,7 @@ pub(crate) fn wrapped<'a, N: Node<'a>>(element: N) -> Option<N> {
 }
 
 /// A list's element as the game sees it.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn unwrapped<'a, N: Node<'a>>(element: N) -> N {
     wrapped(element).unwrap_or(element)
 }
@@ -230,4 +230,13 @@ impl<'a, N: Node<'a>> Lookup<'a, N> {
             Self::Hashed(entries) => entries.get(key).copied(),
         }
     }
+}
+
+/// The entries that a lookup would give, which leaves out all but the last of a repeated key.
+pub(crate) fn live_entries<'a, N: Node<'a>>(
+    compound: N,
+    lookup: &Lookup<'a, N>,
+) -> impl Iterator<Item = (StrRef<'a>, N)> {
+    let is_last = |position, key: StrRef<'_>| lookup.find(&key.to_str_lossy()).is_none_or(|(last, _)| last == position);
+    compound.entries().enumerate().filter(move |&(position, (key, _))| is_last(position, key)).map(|(_, entry)| entry)
 }

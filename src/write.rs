@@ -45,7 +45,7 @@ impl Encoder {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn checked_length(len: usize) -> Result<i32> {
     #[cold]
     fn too_long(len: usize) -> Error {
@@ -64,7 +64,7 @@ struct Window<'w> {
 }
 
 impl Sink for Window<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn put<const N: usize>(&mut self, bytes: [u8; N]) {
         self.bytes[self.used..][..N].copy_from_slice(&bytes);
         self.used += N;
@@ -97,7 +97,7 @@ impl<'o, W: Wire> Writer<'o, W> {
         Self { out, limits, wire: PhantomData }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn window(&mut self, at: usize) -> Window<'_> {
         #[cold]
         #[inline(never)]
@@ -118,7 +118,7 @@ impl<'o, W: Wire> Writer<'o, W> {
         self.out
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn payload<'a>(&mut self, at: usize, tag: impl Node<'a>, depth: usize) -> Result<usize> {
         let wire = W::ENCODING;
         Ok(match tag.value() {
@@ -200,7 +200,7 @@ impl<'o, W: Wire> Writer<'o, W> {
         self.entries(at, compound.as_node(), depth)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn entries<'a>(&mut self, mut at: usize, compound: impl Node<'a>, depth: usize) -> Result<usize> {
         let depth = self.limits.descend(depth)?;
         let Value::Compound(compound) = compound.value() else { return Ok(at) };
@@ -214,7 +214,7 @@ impl<'o, W: Wire> Writer<'o, W> {
         Ok(small!(self, at, |out| out.put([TagKind::End.id()])))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn head(&mut self, at: usize, kind: TagKind, key: StrRef<'_>) -> Result<usize> {
         let out = &mut self.window(at);
         out.put([kind.id()]);
@@ -224,7 +224,7 @@ impl<'o, W: Wire> Writer<'o, W> {
         Ok(at + out.used - PADDED + len)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn string(&mut self, at: usize, text: StrRef<'_>, is_key: bool) -> Result<usize> {
         if let Some(bytes) = text.held_bytes().filter(|bytes| bytes.len() <= SHORT) {
             let out = &mut self.window(at);

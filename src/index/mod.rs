@@ -34,7 +34,12 @@ pub(crate) struct Slot {
 impl Slot {
     #[inline(always)]
     pub fn kind(self) -> TagKind {
-        TagKind::from_id(self.head as u8).unwrap_or_default()
+        TagKind::from_id(self.id()).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub fn id(self) -> u8 {
+        self.head as u8
     }
 
     #[inline(always)]

@@ -37,7 +37,7 @@ impl<'de, N: Node<'de>> Source<'_, N> {
     }
 
     fn buffer_leaf<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let form = |alternative| replay::form(&self.place, alternative);
+        let form = |alternative| replay::form(self.place, alternative);
         match (self.node.value(), Mark::of(self.node)) {
             (Value::String(_), Some((mark, payload))) => mark.visit(payload, false, visitor),
             (_, Some((mark, payload))) => match form(Alternative::Sequence) {

@@ -1,8 +1,9 @@
 //! The deserializer, for views and owned tags alike.
 
 use std::borrow::Cow;
+use std::marker::PhantomData;
 
-use serde::de::value::{CowStrDeserializer, MapAccessDeserializer};
+use serde::de::value::{BorrowedBytesDeserializer, CowStrDeserializer, MapAccessDeserializer};
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::forward_to_deserialize_any;
 use zerocopy::IntoBytes;
@@ -13,8 +14,8 @@ use super::key::KeySource;
 use super::replay::{self, Place};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
-use crate::node::{AsNode, Lookup, Node, Value, unwrapped};
-use crate::text::StrRef;
+use crate::node::{AsNode, Lookup, Node, Value, live_entries, unwrapped};
+use crate::text::{Charset, StrRef};
 
 /// Reads a `T` from a view or an owned tag, and lets it borrow from there.
 ///
@@ -22,20 +23,18 @@ use crate::text::StrRef;
 /// [buffered values](super#flatten-untagged-and-internally-tagged-enums).
 pub fn from_node<'a, T: Deserialize<'a>>(node: impl AsNode<'a>) -> Result<T> {
     let node = node.as_node();
-    let read = |careful| replay::settle(|| T::deserialize(Source { node, place: Place::default(), careful }));
+    let read =
+        |careful| replay::settle(|| T::deserialize(Source { node, place: &Place { careful, ..Place::default() } }));
     read(false).or_else(|_| read(true)).map_err(|error| node.locate(error))
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Source<'p, N> {
     pub node: N,
-    pub place: Place<'p>,
-    /// Leaves out the shortcuts that nearly always hold: that no key is repeated, and that a field's
-    /// name is taken as bytes.
-    careful: bool,
+    pub place: &'p Place<'p>,
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn visit_text<'de, V: Visitor<'de>>(text: Cow<'de, str>, visitor: V) -> Result<V::Value> {
     match text {
         Cow::Borrowed(text) => visitor.visit_borrowed_str(text),
@@ -48,14 +47,19 @@ pub(super) fn visit_bytes<'de, V: Visitor<'de>>(array: &'de [i8], visitor: V) ->
     visitor.visit_borrowed_bytes(array.as_bytes())
 }
 
-impl<'de, N: Node<'de>> Source<'_, N> {
+impl<'p, 'de, N: Node<'de>> Source<'p, N> {
     #[cold]
     fn mismatch<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         Err(Error::wrong_type(&visitor as &dyn serde::de::Expected, self.node.kind()))
     }
 
+    #[inline(never)]
+    fn visit_other_number<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        if self.node.kind().is_number() { self.visit_leaf(visitor) } else { self.mismatch(visitor) }
+    }
+
     /// Kept apart from the containers, whose stack frames it would otherwise enlarge.
-    #[inline]
+    #[inline(never)]
     pub fn visit_leaf<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.node.value() {
             Value::Byte(value) => visitor.visit_i8(value),
@@ -88,9 +92,9 @@ impl<'de, N: Node<'de>> Source<'_, N> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn visit_elements<V: Visitor<'de>>(self, visitor: V, unwrap: bool) -> Result<V::Value> {
-        let mut access = Elements { list: &self, elements: self.node.elements(), index: 0, unwrap };
+        let mut access = Elements { place: self.place, elements: self.node.elements(), index: 0, unwrap };
         let value = visitor.visit_seq(&mut access);
         match access.elements.len() {
             left if left > 0 && value.is_ok() => Err(too_many_elements(access.index, left)),
@@ -98,21 +102,28 @@ impl<'de, N: Node<'de>> Source<'_, N> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn visit_entries<V: Visitor<'de>>(self, visitor: V, is_struct: bool) -> Result<V::Value> {
-        visitor.visit_map(&mut self.entries(is_struct))
+        if self.place.careful {
+            return self.visit_last_entries(visitor);
+        }
+        // With `flatten` a struct is read as a map, and keeps its keys for others to read.
+        visitor.visit_map(self.access(self.node.entries(), is_struct))
     }
 
-    #[inline]
-    fn entries(&self, is_struct: bool) -> impl MapAccess<'de, Error = Error> {
-        Entries {
-            compound: self,
-            entries: self.node.entries().enumerate(),
-            current: ("".into(), self.node),
-            last_values: self.careful.then(|| Box::new(Lookup::new(self.node, usize::MAX))),
-            // With `flatten` a struct is read as a map, and keeps its keys for others to read.
-            keys_as_bytes: is_struct && !self.careful,
-        }
+    #[cold]
+    fn visit_last_entries<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_map(self.access(self.last_entries(), false))
+    }
+
+    /// The entries without those that a repeated key overrides.
+    fn last_entries(self) -> std::vec::IntoIter<(StrRef<'de>, N)> {
+        live_entries(self.node, &Lookup::new(self.node, usize::MAX)).collect::<Vec<_>>().into_iter()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn access<I>(self, entries: I, keys_as_bytes: bool) -> Entries<'p, 'de, N, I> {
+        Entries { place: self.place, entries, key: &[], value: self.node, keys_as_bytes }
     }
 }
 
@@ -122,10 +133,13 @@ fn too_many_elements(taken: usize, left: usize) -> Error {
 }
 
 macro_rules! numbers {
-    ($($method:ident)*) => {$(
-        #[inline]
+    ($($method:ident $kind:ident $visit:ident)*) => {$(
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-            if self.node.kind().is_number() { self.visit_leaf(visitor) } else { self.mismatch(visitor) }
+            if self.node.kind() == TagKind::$kind && let Value::$kind(value) = self.node.value() {
+                return visitor.$visit(value);
+            }
+            self.visit_other_number(visitor)
         }
     )*};
 }
@@ -168,12 +182,17 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<'_, N> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        match self.node.value() {
-            Value::String(text) => visit_text(text.to_str()?, visitor),
-            _ => self.mismatch(visitor),
+        if self.node.kind() != TagKind::String {
+            return self.mismatch(visitor);
         }
+        if let Value::String(text) = self.node.value()
+            && let Some(plain) = text.as_plain_str()
+        {
+            return visitor.visit_borrowed_str(plain);
+        }
+        self.visit_leaf(visitor)
     }
 
     #[inline]
@@ -184,7 +203,7 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<'_, N> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_some(self)
     }
@@ -203,7 +222,7 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<'_, N> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.node.element_kind() {
             Some(kind) => self.visit_elements(visitor, kind == TagKind::Compound),
@@ -216,7 +235,7 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<'_, N> {
         if self.node.kind() == TagKind::Compound { self.visit_entries(visitor, false) } else { self.mismatch(visitor) }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deserialize_struct<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value> {
         if self.node.kind() == TagKind::Compound { self.visit_entries(visitor, true) } else { self.mismatch(visitor) }
     }
@@ -224,16 +243,19 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<'_, N> {
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value> {
         let has_one_key = || {
             let mut keys = self.node.entries().map(|(key, _)| key);
-            keys.next().is_some_and(|first| keys.all(|key| self.careful && key.held_bytes() == first.held_bytes()))
+            keys.next()
+                .is_some_and(|first| keys.all(|key| self.place.careful && key.held_bytes() == first.held_bytes()))
         };
         match self.node.value() {
             Value::String(name) => visitor.visit_enum(CowStrDeserializer::new(name.to_str()?)),
-            Value::Compound(_) if has_one_key() => visitor.visit_enum(MapAccessDeserializer::new(self.entries(false))),
+            Value::Compound(_) if has_one_key() => {
+                visitor.visit_enum(MapAccessDeserializer::new(self.access(self.last_entries(), false)))
+            }
             _ => self.mismatch(visitor),
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_unit()
     }
@@ -242,7 +264,10 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<'_, N> {
         false
     }
 
-    numbers!(deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_f32 deserialize_f64);
+    numbers! {
+        deserialize_i8 Byte visit_i8 deserialize_i16 Short visit_i16 deserialize_i32 Int visit_i32
+        deserialize_i64 Long visit_i64 deserialize_f32 Float visit_f32 deserialize_f64 Double visit_f64
+    }
     unsigned!(deserialize_u8 Byte deserialize_u16 Short deserialize_u32 Int deserialize_u64 Long);
     same_as! {
         deserialize_char() deserialize_str
@@ -255,21 +280,31 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<'_, N> {
     forward_to_deserialize_any!(identifier);
 }
 
-struct Elements<'s, N, I> {
-    list: &'s Source<'s, N>,
+struct Elements<'p, I> {
+    place: &'p Place<'p>,
     elements: I,
     index: usize,
     /// Whether to see through the wrappers of a mixed list.
     unwrap: bool,
 }
 
-impl<'de, N: Node<'de>, I: ExactSizeIterator<Item = N>> SeqAccess<'de> for Elements<'_, N, I> {
+impl<'de, N: Node<'de>, I: ExactSizeIterator<Item = N>> SeqAccess<'de> for Elements<'_, I> {
     type Error = Error;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        let Some(source) = self.advance() else { return Ok(None) };
-        seed.deserialize(source).map(Some).map_err(|error| error.within_index(self.index - 1))
+        let Some(element) = self.elements.next() else { return Ok(None) };
+        self.index += 1;
+        let node = if self.unwrap { unwrapped(element) } else { element };
+        match seed.deserialize(Source { node, place: self.place }) {
+            Ok(value) => Ok(Some(value)),
+            Err(error) => Err(error.within_index(self.index - 1)),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next_element<T: Deserialize<'de>>(&mut self) -> Result<Option<T>> {
+        self.next_element_seed(PhantomData)
     }
 
     #[inline]
@@ -278,46 +313,46 @@ impl<'de, N: Node<'de>, I: ExactSizeIterator<Item = N>> SeqAccess<'de> for Eleme
     }
 }
 
-impl<'de, 's, N: Node<'de>, I: Iterator<Item = N>> Elements<'s, N, I> {
-    #[inline]
-    fn advance(&mut self) -> Option<Source<'s, N>> {
-        let element = self.elements.next()?;
-        self.index += 1;
-        Some(Source { node: if self.unwrap { unwrapped(element) } else { element }, ..*self.list })
-    }
-}
-
-struct Entries<'s, 'de, N, I> {
-    compound: &'s Source<'s, N>,
+struct Entries<'p, 'de, N, I> {
+    place: &'p Place<'p>,
     entries: I,
-    current: (StrRef<'de>, N),
-    last_values: Option<Box<Lookup<'de, N>>>,
+    key: &'de [u8],
+    value: N,
     keys_as_bytes: bool,
 }
 
 #[cold]
-fn is_overridden<'de>(last_values: &Lookup<'de, impl Node<'de>>, key: StrRef<'_>, position: usize) -> bool {
-    last_values.find(&key.to_str_lossy()).is_some_and(|(last, _)| last != position)
+fn within_key(error: Error, key: &[u8]) -> Error {
+    error.within_key(StrRef::stored(key, 0, Charset::JavaLenient))
 }
 
-impl<'de, N: Node<'de>, I: Iterator<Item = (usize, (StrRef<'de>, N))>> MapAccess<'de> for Entries<'_, 'de, N, I> {
+impl<'de, N: Node<'de>, I: Iterator<Item = (StrRef<'de>, N)>> MapAccess<'de> for Entries<'_, 'de, N, I> {
     type Error = Error;
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        for (position, (key, value)) in &mut self.entries {
-            if !self.last_values.as_ref().is_some_and(|last| is_overridden(last, key, position)) {
-                self.current = (key, value);
-                return seed.deserialize(KeySource { key, as_bytes: self.keys_as_bytes }).map(Some);
-            }
+        let Some((key, value)) = self.entries.next() else { return Ok(None) };
+        (self.key, self.value) = (key.held_bytes().unwrap_or_default(), value);
+        // A field's name can go as bytes, which saves checking that it is UTF-8.
+        match key.as_plain() {
+            Some(name) if self.keys_as_bytes => seed.deserialize(BorrowedBytesDeserializer::new(name)).map(Some),
+            _ => seed.deserialize(KeySource { key }).map(Some),
         }
-        Ok(None)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        let (key, node) = self.current;
-        let place = Place { key: key.held_bytes().unwrap_or_default(), parent: Some(&self.compound.place) };
-        seed.deserialize(Source { node, place, careful: self.compound.careful }).map_err(|error| error.within_key(key))
+        let place = &Place { key: self.key, parent: Some(self.place), careful: self.place.careful };
+        seed.deserialize(Source { node: self.value, place }).map_err(|error| within_key(error, self.key))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next_key<K: Deserialize<'de>>(&mut self) -> Result<Option<K>> {
+        self.next_key_seed(PhantomData)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next_value<V: Deserialize<'de>>(&mut self) -> Result<V> {
+        self.next_value_seed(PhantomData)
     }
 }

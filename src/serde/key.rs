@@ -10,8 +10,6 @@ use crate::text::StrRef;
 
 pub(super) struct KeySource<'de> {
     pub key: StrRef<'de>,
-    /// Whether a field's name may go as bytes, which saves checking that it is UTF-8.
-    pub as_bytes: bool,
 }
 
 macro_rules! integer_keys {
@@ -31,14 +29,9 @@ impl<'de> Deserializer<'de> for KeySource<'de> {
 
     #[inline]
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visit_text(self.key.decode_key()?, visitor)
-    }
-
-    #[inline(always)]
-    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        match self.key.as_plain() {
-            Some(bytes) if self.as_bytes => visitor.visit_borrowed_bytes(bytes),
-            _ => self.deserialize_any(visitor),
+        match self.key.as_plain_str() {
+            Some(plain) => visitor.visit_borrowed_str(plain),
+            None => visit_text(self.key.decode_key()?, visitor),
         }
     }
 
@@ -61,6 +54,6 @@ impl<'de> Deserializer<'de> for KeySource<'de> {
 
     forward_to_deserialize_any! {
         bool f32 f64 char str string bytes byte_buf option unit unit_struct seq tuple tuple_struct map struct
-        ignored_any
+        identifier ignored_any
     }
 }

@@ -23,6 +23,9 @@ const MOST_SEARCHES: usize = 64;
 pub(super) struct Place<'p> {
     pub key: &'p [u8],
     pub parent: Option<&'p Place<'p>>,
+    /// Leaves out the shortcuts that nearly always hold: that no key is repeated, and that a field's
+    /// name is taken as bytes.
+    pub careful: bool,
 }
 
 /// The form that a value could be buffered in instead of its exact one.

@@ -70,7 +70,7 @@ impl NbtCompound {
         Self(Repr::Large(large))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn entries(&self) -> &[Entry] {
         match &self.0 {
             Repr::Small(entries) => entries,
@@ -87,13 +87,13 @@ impl NbtCompound {
     }
 
     /// Gives a new compound an empty vector to fill, after which `Repeats::resolve` must follow.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn fill(&mut self, empty: Vec<Entry>) -> &mut Vec<Entry> {
         mem::forget(mem::replace(&mut self.0, Repr::Small(empty)));
         self.entries_mut()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn into_entries(mut self) -> Vec<Entry> {
         let entries = match mem::replace(&mut self.0, Repr::Small(Vec::new())) {
             Repr::Small(entries) => entries,
@@ -256,7 +256,7 @@ pub(super) struct Repeats {
 }
 
 impl Repeats {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn note(&mut self, key: &Key, earlier: &[Entry]) {
         let fingerprint = key.fingerprint();
         let (word, bit) = (&mut self.seen[usize::from(fingerprint >> 6)], 1 << (fingerprint & 63));
@@ -266,7 +266,7 @@ impl Repeats {
         *word |= bit;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn resolve(self, compound: &mut NbtCompound) {
         if self.are_possible || compound.len() > MOST_UNINDEXED {
             *compound = without_repeats(mem::take(compound.entries_mut()));
@@ -284,23 +284,23 @@ impl CompoundBuilder {
     /// The memory that one entry takes, with its share of a hash index.
     pub const ENTRY_COST: usize = size_of::<Entry>() + 24;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn with_capacity(capacity: usize) -> Self {
         Self { entries: Vec::with_capacity(capacity), repeats: Repeats::default() }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn from_spares(spares: &mut Spares, capacity: usize) -> Self {
         Self { entries: spares.entries.take(capacity), repeats: Repeats::default() }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn push(&mut self, key: Key, value: NbtTag) {
         self.repeats.note(&key, &self.entries);
         self.entries.push((key, value));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn finish(self) -> NbtCompound {
         let mut compound = NbtCompound(Repr::Small(self.entries));
         self.repeats.resolve(&mut compound);

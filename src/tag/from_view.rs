@@ -58,7 +58,7 @@ impl Place for Option<NbtTag> {
 }
 
 impl Place for Vec<NbtTag> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag> {
         push_reserved(self, tag)
     }
@@ -66,7 +66,7 @@ impl Place for Vec<NbtTag> {
 
 /// An entry that has its key and a placeholder.
 impl Place for Entry {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag> {
         std::mem::forget(std::mem::replace(&mut self.1, tag));
         Some(&mut self.1)
@@ -75,7 +75,7 @@ impl Place for Entry {
 
 /// Pushes into capacity that is known to be there. Without a way to grow, the value needs no copy
 /// on the stack.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn push_reserved<T>(vec: &mut Vec<T>, value: T) -> Option<&mut T> {
     if vec.len() == vec.capacity() {
         std::mem::forget(value);
@@ -94,12 +94,12 @@ struct Converter<'a, W> {
 
 impl<'a, W: Wire> Converter<'a, W> {
     /// The index with its encoding as a constant, so that views do not ask for it at run time.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn indexed(&self) -> Indexed<'a> {
         Indexed { encoding: W::ENCODING, ..*self.whole }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn tag(&mut self, tag: NbtRef<'_>, place: &mut impl Place) -> Result<()> {
         match tag.value() {
             Value::Byte(value) => _ = place.put(NbtTag::Byte(value)),
@@ -108,7 +108,7 @@ impl<'a, W: Wire> Converter<'a, W> {
             Value::Long(value) => _ = place.put(NbtTag::Long(value)),
             Value::Float(value) => _ = place.put(NbtTag::Float(value)),
             Value::Double(value) => _ = place.put(NbtTag::Double(value)),
-            Value::String(text) => match text.as_plain().and_then(|plain| str::from_utf8(plain).ok()) {
+            Value::String(text) => match text.as_plain_str() {
                 Some(plain) => _ = place.put(NbtTag::String(NbtString::Text(self.spares.string(plain)))),
                 None => _ = place.put(self.rare(tag.slot_index())?),
             },

@@ -35,7 +35,7 @@ static MASKS: [[u64; 3]; PADDED] = {
 
 impl ShortKey {
     /// The first `len` bytes of `block`, if they are plain and few enough. Does not branch on `len`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn from_block(block: &[u8; PADDED], len: usize) -> Option<Self> {
         const ONES: u64 = u64::MAX / 255;
         let mask = MASKS.get(len)?;
@@ -60,7 +60,7 @@ impl ShortKey {
         Self::from_block(&block, text.len())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn block(&self) -> (&[u8; PADDED], u8) {
         let block: &[u8; PADDED] = zerocopy::transmute_ref!(self);
         (block, block[PADDED - 1] - 1)
@@ -74,7 +74,7 @@ impl Key {
     }
 
     /// The key at the start of `bytes`, if it is short and plain and a whole block is there to load.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn from_prefix(bytes: &[u8], len: usize) -> Option<Self> {
         ShortKey::from_block(bytes.first_chunk()?, len).map(Self::Short)
     }
@@ -92,7 +92,7 @@ impl Key {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn as_text(&self) -> StrRef<'_> {
         match self {
             Self::Short(short) => {
@@ -104,7 +104,7 @@ impl Key {
     }
 
     /// `==`, word by word, so that a key in registers can stay there.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Short(a), Self::Short(b)) => {
@@ -116,7 +116,7 @@ impl Key {
     }
 
     /// A quick hash of eight bits, to rule out most repeated keys without comparing.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fingerprint(&self) -> u8 {
         let mixed = match self {
             Self::Short(ShortKey { first: [a, b], last }) => a ^ b.rotate_left(23) ^ last.get().rotate_left(41),

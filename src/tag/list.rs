@@ -33,7 +33,7 @@ impl NbtList {
     }
 
     /// `elements` must all be of `kind`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn from_uniform(kind: TagKind, elements: Vec<NbtTag>) -> Self {
         Self(if elements.is_empty() { Repr::Empty(kind) } else { Repr::Filled(elements) })
     }
@@ -48,7 +48,7 @@ impl NbtList {
     }
 
     /// The type of the elements; `End` if it is not decided yet.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn element_kind(&self) -> TagKind {
         match &self.0 {
             Repr::Empty(kind) => *kind,
@@ -57,7 +57,7 @@ impl NbtList {
     }
 
     /// The elements.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn as_slice(&self) -> &[NbtTag] {
         match &self.0 {
             Repr::Empty(_) => &[],
@@ -109,7 +109,7 @@ impl NbtList {
     }
 
     /// Gives an empty list an empty vector, which the caller must fill with elements of one type.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn fill(&mut self, empty: Vec<NbtTag>) -> &mut Vec<NbtTag> {
         mem::forget(mem::replace(&mut self.0, Repr::Filled(empty)));
         let Repr::Filled(elements) = &mut self.0 else { unreachable!() };
@@ -212,7 +212,7 @@ impl TryFrom<Vec<NbtTag>> for NbtList {
 }
 
 impl From<NbtList> for Vec<NbtTag> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from(mut list: NbtList) -> Self {
         let repr = mem::replace(&mut list.0, Repr::Empty(TagKind::End));
         mem::forget(list);

@@ -70,7 +70,7 @@ macro_rules! borrowing_accessors {
 
 impl NbtTag {
     /// The tag's type.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn kind(&self) -> TagKind {
         match self {
             Self::Byte(_) => TagKind::Byte,
@@ -89,7 +89,7 @@ impl NbtTag {
     }
 
     /// The tag's value in the form that views have too.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value(&self) -> Value<'_, &NbtList, &NbtCompound> {
         match self {
             Self::Byte(value) => Value::Byte(*value),
@@ -141,7 +141,7 @@ impl NbtTag {
     }
 
     /// An integer as the tag of `kind`, if it fits.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn integer(kind: TagKind, value: i128) -> Option<Self> {
         match kind {
             TagKind::Byte => value.try_into().ok().map(Self::Byte),

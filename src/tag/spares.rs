@@ -38,7 +38,7 @@ impl Borrowed {
         Self(SPARES.try_with(Cell::take).ok().flatten())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get(&mut self) -> &mut Spares {
         self.0.get_or_insert_default()
     }
@@ -67,7 +67,7 @@ impl<T> Default for Shelves<T> {
 }
 
 /// The shelf for vectors of `len` elements, and their capacity.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn vector_shelf(len: usize) -> (usize, usize) {
     match len {
         0..=8 => (len.wrapping_sub(1), len),
@@ -76,7 +76,7 @@ fn vector_shelf(len: usize) -> (usize, usize) {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn string_shelf(len: usize) -> (usize, usize) {
     let shelf = len.saturating_sub(9) / 16;
     (shelf, 24 + 16 * shelf)
@@ -84,13 +84,13 @@ fn string_shelf(len: usize) -> (usize, usize) {
 
 impl<T> Shelves<T> {
     /// An empty vector with room for `len` elements.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn take(&mut self, len: usize) -> Vec<T> {
         let (shelf, capacity) = vector_shelf(len);
         self.0.get_mut(shelf).and_then(Vec::pop).unwrap_or_else(|| Vec::with_capacity(capacity))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(&mut self, empty: Vec<T>) {
         let (shelf, capacity) = vector_shelf(empty.capacity());
         let has_room =
@@ -102,7 +102,7 @@ impl<T> Shelves<T> {
 }
 
 impl Spares {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn string(&mut self, text: &str) -> String {
         let (shelf, capacity) = string_shelf(text.len());
         let mut string = match self.strings.get_mut(shelf) {
@@ -114,7 +114,7 @@ impl Spares {
         string
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn keep(&mut self, tag: NbtTag) {
         match tag {
             NbtTag::String(NbtString::Text(string)) => {

@@ -22,7 +22,7 @@ enum Repr<'a> {
 
 impl<'a> TagRef<'a> {
     /// The tag's type.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn kind(self) -> TagKind {
         match self.0 {
             Repr::Tag(tag) => tag.kind(),
@@ -33,7 +33,7 @@ impl<'a> TagRef<'a> {
     }
 
     /// The tag's value, to `match` on.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value(self) -> Value<'a, &'a NbtList, &'a NbtCompound> {
         match self.0 {
             Repr::List(list) => Value::List(list),
@@ -65,7 +65,7 @@ impl<'a> TagRef<'a> {
     }
 
     /// The list, if this is one.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn as_list(self) -> Option<&'a NbtList> {
         match self.0 {
             Repr::Tag(NbtTag::List(list)) | Repr::List(list) => Some(list),
@@ -74,7 +74,7 @@ impl<'a> TagRef<'a> {
     }
 
     /// The compound, if this is one.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn as_compound(self) -> Option<&'a NbtCompound> {
         match self.0 {
             Repr::Tag(NbtTag::Compound(compound)) | Repr::Compound(compound) => Some(compound),
@@ -89,23 +89,23 @@ impl<'a> Node<'a> for TagRef<'a> {
     type List = &'a NbtList;
     type Compound = &'a NbtCompound;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn kind(self) -> TagKind {
         self.kind()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn value(self) -> Value<'a, Self::List, Self::Compound> {
         self.value()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn entries(self) -> impl Iterator<Item = (StrRef<'a>, Self)> {
         let entries = self.as_compound().map_or(&[][..], NbtCompound::entries);
         entries.iter().map(|(key, value)| (key.as_text(), value.as_node()))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn elements(self) -> impl ExactSizeIterator<Item = Self> {
         let (array, len) = match self.0 {
             Repr::Tag(tag @ NbtTag::ByteArray(array)) => (Some(tag), array.len()),
@@ -117,7 +117,7 @@ impl<'a> Node<'a> for TagRef<'a> {
         Elements { array, list, indexes: 0..len + list.len() }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn element_kind(self) -> Option<TagKind> {
         self.as_list().map(NbtList::element_kind).or_else(|| self.kind().array_element())
     }
@@ -144,18 +144,18 @@ struct Elements<'a> {
 impl<'a> Iterator for Elements<'a> {
     type Item = TagRef<'a>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<TagRef<'a>> {
         self.nth(0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn nth(&mut self, skipped: usize) -> Option<TagRef<'a>> {
         let index = self.indexes.nth(skipped)?;
         Some(TagRef(self.array.map_or_else(|| Repr::Tag(&self.list[index]), |array| Repr::ArrayElement(array, index))))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.indexes.size_hint()
     }
@@ -168,7 +168,7 @@ macro_rules! as_node {
         impl<'a> AsNode<'a> for $source {
             type Node = TagRef<'a>;
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn as_node(self) -> TagRef<'a> {
                 TagRef($convert(self))
             }

@@ -19,6 +19,17 @@ pub(crate) fn copy_if_plain(bytes: &[u8], target: &mut [u8]) -> bool {
     copy_if(bytes, target, is_plain_byte)
 }
 
+/// `==`, without a call.
+#[inline(always)]
+pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len()
+        && all_blocks(
+            a,
+            #[inline(always)]
+            |at, block| *block == b[at..at + block.len()],
+        )
+}
+
 #[inline(always)]
 fn is_plain_byte(byte: u8) -> bool {
     byte as i8 > 0

@@ -77,7 +77,7 @@ impl<'a> StrRef<'a> {
     }
 
     /// Decodes a key, which unlike a value must be text.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn decode_key(self) -> Result<Cow<'a, str>> {
         self.text_or(ErrorKind::MalformedData, "a key is not text: it has a lone surrogate or a byte that is not UTF-8")
     }
@@ -95,8 +95,25 @@ impl<'a> StrRef<'a> {
     ///
     /// Bytes that do not decode are `MalformedData`, and so is a lone surrogate, which only
     /// [`to_nbt_string`](Self::to_nbt_string) can hold.
-    #[inline]
+    #[inline(always)]
     pub fn to_str(self) -> Result<Cow<'a, str>> {
+        match self.as_plain_str() {
+            Some(plain) => Ok(plain.into()),
+            None => self.to_any_str(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_plain_str(self) -> Option<&'a str> {
+        if let Repr::Text(text) = self.0 {
+            is_plain(text.as_bytes()).then_some(text)
+        } else {
+            str::from_utf8(self.as_plain()?).ok()
+        }
+    }
+
+    #[inline(never)]
+    fn to_any_str(self) -> Result<Cow<'a, str>> {
         self.text_or(ErrorKind::MalformedData, "a string has a lone surrogate, which only an NbtString can hold")
     }
 

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use super::{ListRef, NbtRef};
 use crate::array::ArrayRef;
 use crate::error::Error;
-use crate::index::{Indexed, Siblings};
+use crate::index::{Indexed, Siblings, Slot};
 use crate::kind::TagKind;
 use crate::node::{AsNode, Node, typed_getters};
-use crate::text::{Charset, StrRef, is_plain};
+use crate::text::{Charset, StrRef, is_plain, same_bytes};
 
 /// A compound inside a document's bytes.
 ///
@@ -45,29 +45,12 @@ impl<'a> CompoundRef<'a> {
         self.get(key).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn entry(&self, key: &str) -> Option<(usize, StrRef<'a>, NbtRef<'a>)> {
         let indexed = self.0.indexed;
-        let mut found = None;
-        for (position, (index, slot)) in indexed.children(self.0.slot_index()).enumerate() {
-            if slot.key_len() == key.len() && indexed.bytes[slot.key()] == *key.as_bytes() {
-                found = Some((position, index));
-            }
-        }
-        match (found, indexed.charset) {
-            (Some((position, index)), _) => {
-                let slot = indexed.slots[index];
-                Some((position, indexed.text(slot.key()), NbtRef::of_slot(indexed, index, slot)))
-            }
-            (None, Charset::Bedrock) => None,
-            (None, Charset::Java) if is_plain(key.as_bytes()) => None,
-            _ => self.find_other_spelling(key),
-        }
-    }
-
-    fn find_other_spelling(&self, key: &str) -> Option<(usize, StrRef<'a>, NbtRef<'a>)> {
-        let matches = self.iter().enumerate().filter(|(_, (stored, _))| *stored == key);
-        matches.last().map(|(position, (key, value))| (position, key, value))
+        let (position, index) = last_entry(indexed, self.0.slot_index(), key)?;
+        let slot = indexed.slots[index as usize];
+        Some((position as usize, indexed.text(slot.key()), NbtRef::of_slot(indexed, index as usize, slot)))
     }
 
     fn locate(&self, error: Error) -> Error {
@@ -84,6 +67,32 @@ impl<'a> CompoundRef<'a> {
         get_list opt_list List as_list ListRef<'a>;
         get_compound opt_compound Compound as_compound CompoundRef<'a>;
     }
+}
+
+/// The position and the slot of the last entry of `key`.
+fn last_entry(indexed: &Indexed<'_>, compound: usize, key: &str) -> Option<(u32, u32)> {
+    let mut found = None;
+    for (position, (index, slot)) in indexed.children(compound).enumerate() {
+        if slot.key_len() == key.len() && same_bytes(&indexed.bytes[slot.key()], key.as_bytes()) {
+            found = Some((position as u32, index as u32));
+        }
+    }
+    match indexed.charset {
+        _ if found.is_some() => found,
+        Charset::Bedrock => None,
+        Charset::Java if is_plain(key.as_bytes()) => None,
+        _ => last_entry_spelled_otherwise(indexed, compound, key),
+    }
+}
+
+/// Any other spelling of a key is longer than its UTF-8, and is not ASCII.
+#[inline(never)]
+fn last_entry_spelled_otherwise(indexed: &Indexed<'_>, compound: usize, key: &str) -> Option<(u32, u32)> {
+    let is_key = |slot: Slot| {
+        slot.key_len() > key.len() && !is_plain(&indexed.bytes[slot.key()]) && indexed.text(slot.key()) == key
+    };
+    let entries = indexed.children(compound).enumerate().filter(|&(_, (_, slot))| is_key(slot));
+    entries.last().map(|(position, (index, _))| (position as u32, index as u32))
 }
 
 impl<'a> AsNode<'a> for CompoundRef<'a> {
@@ -114,7 +123,7 @@ impl<'a> Entries<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn of(tag: NbtRef<'a>) -> Self {
         let indexed = tag.indexed;
-        let is_compound = tag.kind == TagKind::Compound;
+        let is_compound = tag.is(TagKind::Compound);
         Self { indexed, slots: if is_compound { indexed.children(tag.slot_index()) } else { indexed.no_children() } }
     }
 

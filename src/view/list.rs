@@ -12,7 +12,7 @@ impl<'a> ListRef<'a> {
     /// The type of the elements. An empty list may have any type.
     #[inline(always)]
     pub fn element_kind(&self) -> TagKind {
-        self.iter().next.kind
+        self.iter().next.kind()
     }
 
     /// The number of elements.
@@ -63,23 +63,23 @@ pub struct Elements<'a> {
     next: NbtRef<'a>,
     left: usize,
     /// How far apart the elements' places are, or 0 when that varies.
-    stride: u32,
+    stride: usize,
 }
 
 impl<'a> Elements<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn of(tag: NbtRef<'a>) -> Self {
-        if tag.kind != TagKind::List && tag.kind.array_element().is_none() {
+        if !tag.is(TagKind::List) && tag.kind().array_element().is_none() {
             return Self { next: tag, left: 0, stride: 0 };
         }
         let indexed = tag.indexed;
         let (kind, left, first) = indexed.sequence(tag.slot());
         let (place, stride) = if kind.is_number() {
-            (first as u32, indexed.encoding.width(kind).unwrap_or(0) as u32)
+            (first, indexed.encoding.width(kind).unwrap_or(0))
         } else {
-            (tag.place + 1, u32::from(!kind.nests()))
+            (tag.place() + 1, usize::from(!kind.nests()))
         };
-        Self { next: NbtRef { indexed, place, kind }, left, stride }
+        Self { next: NbtRef::new(indexed, place, kind.id()), left, stride }
     }
 }
 
@@ -90,11 +90,12 @@ impl<'a> Iterator for Elements<'a> {
     fn next(&mut self) -> Option<NbtRef<'a>> {
         self.left = self.left.checked_sub(1)?;
         let element = self.next;
-        self.next.place = match self.stride {
-            0 if element.kind.nests() => element.slot().next() as u32,
-            0 => element.byte_range().end as u32,
-            stride => element.place + stride,
+        let place = match self.stride {
+            0 if element.kind().nests() => element.slot().next(),
+            0 => element.byte_range().end,
+            stride => element.place() + stride,
         };
+        self.next = NbtRef::new(element.indexed, place, element.packed as u8);
         Some(element)
     }
 
@@ -104,7 +105,7 @@ impl<'a> Iterator for Elements<'a> {
             (0..skipped).for_each(|_| _ = self.next());
         } else {
             self.left -= skipped;
-            self.next.place += skipped as u32 * self.stride;
+            self.next.packed += ((skipped * self.stride) as u64) << 8;
         }
         self.next()
     }

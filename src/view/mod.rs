@@ -25,25 +25,39 @@ use crate::text::StrRef;
 #[derive(Clone, Copy)]
 pub struct NbtRef<'a> {
     pub(crate) indexed: &'a Indexed<'a>,
-    /// The byte offset of a number, which may have no slot; the slot of any other tag.
-    place: u32,
-    kind: TagKind,
+    /// The tag id in the low byte. Above it the place: the byte offset of a number, which may have
+    /// no slot, or the slot of any other tag. As one word, a view travels in two registers.
+    packed: u64,
 }
 
 impl<'a> NbtRef<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn new(indexed: &'a Indexed<'a>, place: usize, id: u8) -> Self {
+        Self { indexed, packed: (place as u64) << 8 | u64::from(id) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn of_slot(indexed: &'a Indexed<'a>, index: usize, slot: Slot) -> Self {
-        let kind = slot.kind();
-        Self { indexed, place: if kind.is_number() { slot.start() } else { index } as u32, kind }
+        Self::new(indexed, if slot.id() < TagKind::ByteArray.id() { slot.start() } else { index }, slot.id())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn place(self) -> usize {
+        (self.packed >> 8) as usize
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn is(self, kind: TagKind) -> bool {
+        self.packed as u8 == kind.id()
     }
 
     /// The index of the slot of a tag that is not a number.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn slot_index(self) -> usize {
-        self.place as usize
+        self.place()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn slot(self) -> Slot {
         self.indexed.slots[self.slot_index()]
     }
@@ -51,17 +65,17 @@ impl<'a> NbtRef<'a> {
     /// Where the tag's payload lies in the decompressed bytes.
     #[inline]
     pub fn byte_range(self) -> Range<usize> {
-        if !self.kind.is_number() {
+        if !self.kind().is_number() {
             return self.slot().start()..self.slot().end();
         }
-        let start = self.place as usize;
-        start..self.indexed.encoding.skip_number(self.kind, self.indexed.bytes, start).unwrap_or(start)
+        let start = self.place();
+        start..self.indexed.encoding.skip_number(self.kind(), self.indexed.bytes, start).unwrap_or(start)
     }
 
     /// The tag's type.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn kind(self) -> TagKind {
-        self.kind
+        TagKind::from_id(self.packed as u8).unwrap_or_default()
     }
 
     /// The tag's value, to `match` on.
@@ -69,8 +83,8 @@ impl<'a> NbtRef<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn value(self) -> Value<'a, ListRef<'a>, CompoundRef<'a>> {
         let Indexed { bytes, encoding, .. } = *self.indexed;
-        let at = self.place as usize;
-        match self.kind {
+        let at = self.place();
+        match self.kind() {
             TagKind::Byte => Value::Byte(bytes[at] as i8),
             TagKind::Short => Value::Short(encoding.short(bytes, at).unwrap_or_default().0),
             TagKind::Int => Value::Int(encoding.int(bytes, at).unwrap_or_default().0),
@@ -109,13 +123,13 @@ impl<'a> NbtRef<'a> {
     /// The string, still undecoded, if this is a String.
     #[inline]
     pub fn as_string(self) -> Option<StrRef<'a>> {
-        (self.kind == TagKind::String).then(|| self.indexed.text(self.indexed.string_range(self.slot())))
+        (self.is(TagKind::String)).then(|| self.indexed.text(self.indexed.string_range(self.slot())))
     }
 
     /// The text of a String, borrowed whenever it is valid UTF-8 as stored.
     #[inline]
     pub fn to_str(self) -> Result<Cow<'a, str>> {
-        let wrong_type = || Error::wrong_type(TagKind::String, self.kind);
+        let wrong_type = || Error::wrong_type(TagKind::String, self.kind());
         self.checked_str().and_then(|text| text.ok_or_else(wrong_type)).map_err(|error| self.locate(error))
     }
 
@@ -127,13 +141,13 @@ impl<'a> NbtRef<'a> {
     /// The list, if this is one.
     #[inline]
     pub fn as_list(self) -> Option<ListRef<'a>> {
-        (self.kind == TagKind::List).then_some(ListRef(self))
+        (self.is(TagKind::List)).then_some(ListRef(self))
     }
 
     /// The compound, if this is one.
     #[inline]
     pub fn as_compound(self) -> Option<CompoundRef<'a>> {
-        (self.kind == TagKind::Compound).then_some(CompoundRef(self))
+        (self.is(TagKind::Compound)).then_some(CompoundRef(self))
     }
 
     /// The elements, if this is a ByteArray.
@@ -148,13 +162,13 @@ impl<'a> NbtRef<'a> {
     /// The elements, if this is an IntArray.
     #[inline]
     pub fn as_int_array(self) -> Option<ArrayRef<'a, i32>> {
-        (self.kind == TagKind::IntArray).then(|| self.array())
+        (self.is(TagKind::IntArray)).then(|| self.array())
     }
 
     /// The elements, if this is a LongArray.
     #[inline]
     pub fn as_long_array(self) -> Option<ArrayRef<'a, i64>> {
-        (self.kind == TagKind::LongArray).then(|| self.array())
+        (self.is(TagKind::LongArray)).then(|| self.array())
     }
 }
 
@@ -164,33 +178,33 @@ impl<'a> Node<'a> for NbtRef<'a> {
     type List = ListRef<'a>;
     type Compound = CompoundRef<'a>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn kind(self) -> TagKind {
-        self.kind
+        self.kind()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn value(self) -> Value<'a, Self::List, Self::Compound> {
         self.value()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn entries(self) -> impl Iterator<Item = (StrRef<'a>, Self)> {
         Entries::of(self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn elements(self) -> impl ExactSizeIterator<Item = Self> {
         Elements::of(self)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn element_kind(self) -> Option<TagKind> {
-        let is_sequence = self.kind == TagKind::List || self.kind.array_element().is_some();
+        let is_sequence = self.is(TagKind::List) || self.kind().array_element().is_some();
         is_sequence.then(|| self.indexed.sequence(self.slot()).0)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn entry(self, key: &str) -> Option<(usize, StrRef<'a>, Self)> {
         self.as_compound()?.entry(key)
     }
@@ -205,7 +219,7 @@ impl<'a> Node<'a> for NbtRef<'a> {
 impl<'a> AsNode<'a> for NbtRef<'a> {
     type Node = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn as_node(self) -> Self {
         self
     }

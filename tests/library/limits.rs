@@ -13,7 +13,7 @@ use crate::support::*;
 const MAX_DEPTHS: [i32; 2] = [512, i32::MAX];
 
 /// In MiB. A debug build's frames are several times as large, so only `--release` tests the promise of 2.
-const STACK_FOR_THE_CAP: usize = if cfg!(debug_assertions) { 256 } else { 2 };
+const STACK_FOR_THE_CAP: usize = if cfg!(debug_assertions) { 16 } else { 2 };
 
 fn on_stack(mebibytes: usize, work: impl FnOnce() + Send) {
     std::thread::scope(|scope| {
@@ -151,7 +151,6 @@ fn assert_every_operation_works(depth: usize, stack: usize) {
 }
 
 #[test]
-#[ignore = "in a debug build, forced inlining makes the frames of the writer and of to_tag too large"]
 fn every_operation_fits_a_small_stack_at_the_default_depth() {
     assert_every_operation_works(512, 2);
 }

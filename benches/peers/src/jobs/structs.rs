@@ -96,17 +96,19 @@ struct PlacedBlock {
 /// Our struct borrows from the reader and cannot leave the call, so the check reads it again.
 macro_rules! race_as {
     ($shape:ty, $race:ident, $group:ident) => {{
-        fn read<'a>(reader: &'a mut Reader, bytes: &'a [u8]) -> $shape {
-            nbtkit::serde::from_node(reader.read(bytes).unwrap().root().unwrap()).unwrap()
+        fn read<'a>(reader: &'a mut Reader, bytes: &'a [u8]) -> nbtkit::Result<$shape> {
+            nbtkit::serde::from_node(reader.read(bytes)?.root()?)
         }
         let mut reader = Reader::default();
+        let has_shape = |bytes: &&Vec<u8>| read(&mut reader, bytes).is_ok();
+        let documents: Vec<_> = $group.documents.iter().filter(has_shape).collect();
         $race.each(
             "fastnbt",
-            &$group.documents,
-            Vec::len,
+            &documents,
+            |bytes| bytes.len(),
             |bytes| drop(std::hint::black_box(read(&mut reader, bytes))),
             |bytes| fastnbt::from_bytes(bytes).ok(),
-            |bytes, (), theirs| PartialEq::eq(&read(&mut Reader::default(), bytes), &theirs),
+            |bytes, (), theirs| PartialEq::eq(&read(&mut Reader::default(), bytes).unwrap(), &theirs),
         )
     }};
 }
