@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 ///
 /// Printing, comparing and dropping a tree recurse. The cap keeps them within a 2 MiB stack in an
 /// optimised build. A debug build needs several times as much.
-pub const DEPTH_CAP: usize = 2048;
+pub const DEPTH_CAP: usize = 1024;
 
 pub(crate) const DEFAULT_DEPTH: usize = 512;
 pub(crate) const DEFAULT_SIZE: usize = 512 << 20;

@@ -101,6 +101,21 @@ impl<'a, W: Wire> Converter<'a, W> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn tag(&mut self, tag: NbtRef<'_>, place: &mut impl Place) -> Result<()> {
+        match tag.kind() {
+            TagKind::List => match place.put(NbtTag::List(NbtList::of_kind(tag.element_kind().unwrap_or_default()))) {
+                Some(NbtTag::List(target)) if tag.elements().len() > 0 => self.list(tag.slot_index(), target),
+                _ => Ok(()),
+            },
+            TagKind::Compound => match place.put(NbtTag::Compound(NbtCompound::new())) {
+                Some(NbtTag::Compound(target)) => self.compound(tag.slot_index(), target),
+                _ => Ok(()),
+            },
+            _ => self.leaf(tag, place),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn leaf(&mut self, tag: NbtRef<'_>, place: &mut impl Place) -> Result<()> {
         match tag.value() {
             Value::Byte(value) => _ = place.put(NbtTag::Byte(value)),
             Value::Short(value) => _ = place.put(NbtTag::Short(value)),
@@ -112,17 +127,6 @@ impl<'a, W: Wire> Converter<'a, W> {
                 Some(plain) => _ = place.put(NbtTag::String(NbtString::Text(self.spares.string(plain)))),
                 None => _ = place.put(self.rare(tag.slot_index())?),
             },
-            Value::List(list) => {
-                let empty = place.put(NbtTag::List(NbtList::of_kind(list.element_kind())));
-                if let (Some(NbtTag::List(target)), false) = (empty, list.is_empty()) {
-                    self.list(tag.slot_index(), target)?;
-                }
-            }
-            Value::Compound(_) => {
-                if let Some(NbtTag::Compound(target)) = place.put(NbtTag::Compound(NbtCompound::new())) {
-                    self.compound(tag.slot_index(), target)?;
-                }
-            }
             _ => _ = place.put(self.rare(tag.slot_index())?),
         }
         Ok(())

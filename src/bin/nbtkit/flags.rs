@@ -27,7 +27,7 @@ pub struct Common {
     /// Refuse what only lenient reading takes
     #[arg(long, global = true)]
     strict: bool,
-    /// Refuse deeper nesting [default: 512; at most 2048 takes effect]
+    /// Refuse deeper nesting [default: 512; at most 1024 takes effect]
     #[arg(long, global = true, value_name = "N")]
     max_depth: Option<u64>,
     /// Refuse larger data after decompression, such as 2G, or `none` [default: 512M]
