@@ -100,6 +100,12 @@ pub trait Node<'a>: Copy + sealed::Sealed {
         self.entry(key).map(|(position, _, value)| (position, value))
     }
 
+    /// False if it is quick to tell that no compound at or below this tag has `key`.
+    #[doc(hidden)]
+    fn may_contain_key(self, _key: &str) -> bool {
+        true
+    }
+
     /// Puts the tag's own path in front of an error's, where the tag knows it.
     #[doc(hidden)]
     fn locate(self, error: Error) -> Error;

@@ -3,11 +3,12 @@
 use memchr::memmem::Finder;
 
 use crate::error::{Error, Result};
+use crate::index::Slot;
 use crate::kind::TagKind;
 use crate::node::{Node, unwrapped};
 use crate::path::Found;
 use crate::step::Step;
-use crate::text::{Decoded, StrRef, longest_run_with_one_spelling};
+use crate::text::{Decoded, StrRef, is_plain, longest_run_with_one_spelling};
 use crate::view::NbtRef;
 
 /// How a [`TextSearch`] compares.
@@ -63,6 +64,9 @@ impl TextSearch {
     ) -> Result<()> {
         let mut run =
             Run { search: self, visit: &mut visit, root, next_candidate: 0, folded: Vec::new(), bad_string: None };
+        if self.options.ignore_case && run.is_ruled_out_in_any_case() {
+            return Ok(());
+        }
         run.seek(root.byte_range().start);
         run.tag(&Found::root(root))?;
         run.bad_string.map_or(Ok(()), Err)
@@ -86,6 +90,25 @@ impl<'a> Run<'_, 'a> {
         let rest = &self.root.indexed.bytes[from..self.root.byte_range().end];
         let found = self.search.required.as_ref().map_or(Some(0), |required| required.find(rest));
         self.next_candidate = found.map_or(usize::MAX, |at| from + at);
+    }
+
+    /// Whether the text is nowhere in the lower-cased bytes, and all strings are ASCII. Others can
+    /// match with different bytes, as `ß` does `ss`.
+    fn is_ruled_out_in_any_case(&mut self) -> bool {
+        const MOST_COPIED: usize = 1 << 20;
+        let (indexed, range) = (self.root.indexed, self.root.byte_range());
+        if !self.root.kind().nests() || range.len() > MOST_COPIED {
+            return false;
+        }
+        self.folded.extend(indexed.bytes[range].iter().map(u8::to_ascii_lowercase));
+        let searched = |slot: &Slot| match slot.kind() {
+            _ if self.search.options.keys => slot.key(),
+            TagKind::String => indexed.string_range(*slot),
+            _ => 0..0,
+        };
+        let slots = &indexed.slots[self.root.slot_index()..self.root.slot().next()];
+        self.search.text.find(&self.folded).is_none()
+            && slots.iter().all(|slot| is_plain(&indexed.bytes[searched(slot)]))
     }
 
     /// Whether the bytes from `start` to `end` may hold a hit.

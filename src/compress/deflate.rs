@@ -4,28 +4,43 @@ use super::{ChunkCompression, lz4};
 use crate::error::Result;
 
 /// The level of the game's own files.
-const LEVEL: u8 = 6;
+const FILE_LEVEL: u8 = 6;
 
-pub(crate) fn compress(codec: ChunkCompression, bytes: Vec<u8>) -> Result<Vec<u8>> {
+/// A third faster than the game's level. It gives 6% more bytes, but since chunks are padded to
+/// sectors, only 1.4% larger regions.
+const CHUNK_LEVEL: u8 = 2;
+
+pub(crate) fn compress_file(codec: ChunkCompression, bytes: Vec<u8>) -> Result<Vec<u8>> {
+    compress(codec, bytes, FILE_LEVEL)
+}
+
+pub(crate) fn compress_chunk(codec: ChunkCompression, bytes: Vec<u8>) -> Result<Vec<u8>> {
+    compress(codec, bytes, CHUNK_LEVEL)
+}
+
+#[inline]
+fn compress(codec: ChunkCompression, bytes: Vec<u8>, level: u8) -> Result<Vec<u8>> {
     match codec {
         ChunkCompression::None => Ok(bytes),
         ChunkCompression::Lz4 => Ok(lz4::compress(&bytes)),
-        _ => deflate(codec == ChunkCompression::Gzip, &bytes),
+        _ => deflate(codec == ChunkCompression::Gzip, &bytes, level),
     }
 }
 
 #[cfg(feature = "libdeflate")]
-fn deflate(is_gzip: bool, bytes: &[u8]) -> Result<Vec<u8>> {
+fn deflate(is_gzip: bool, bytes: &[u8], level: u8) -> Result<Vec<u8>> {
     use std::cell::RefCell;
 
     use libdeflater::{CompressionLvl, Compressor};
 
     thread_local! {
         // Its tables take more than half a megabyte, too much to set up for each chunk.
-        static COMPRESSOR: RefCell<Compressor> =
-            RefCell::new(Compressor::new(CompressionLvl::new(LEVEL.into()).unwrap_or_default()));
+        static COMPRESSOR: RefCell<Option<(u8, Compressor)>> = const { RefCell::new(None) };
     }
-    COMPRESSOR.with_borrow_mut(|compressor| {
+    COMPRESSOR.with_borrow_mut(|kept| {
+        kept.take_if(|(kept_level, _)| *kept_level != level);
+        let (_, compressor) =
+            kept.get_or_insert_with(|| (level, Compressor::new(CompressionLvl::new(level.into()).unwrap_or_default())));
         let mut out = vec![0; compressor.gzip_compress_bound(bytes.len())];
         let len =
             if is_gzip { compressor.gzip_compress(bytes, &mut out) } else { compressor.zlib_compress(bytes, &mut out) };
@@ -36,12 +51,12 @@ fn deflate(is_gzip: bool, bytes: &[u8]) -> Result<Vec<u8>> {
 }
 
 #[cfg(not(feature = "libdeflate"))]
-fn deflate(is_gzip: bool, bytes: &[u8]) -> Result<Vec<u8>> {
+fn deflate(is_gzip: bool, bytes: &[u8], level: u8) -> Result<Vec<u8>> {
     use std::io::Read;
 
     use flate2::bufread::{GzEncoder, ZlibEncoder};
 
-    let level = flate2::Compression::new(LEVEL.into());
+    let level = flate2::Compression::new(level.into());
     let mut out = Vec::new();
     if is_gzip {
         GzEncoder::new(bytes, level).read_to_end(&mut out)

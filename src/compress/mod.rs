@@ -6,7 +6,7 @@ mod lz4;
 
 use std::fmt;
 
-pub(crate) use deflate::compress;
+pub(crate) use deflate::{compress_chunk, compress_file};
 pub(crate) use inflate::Inflater;
 
 /// How a file is compressed.

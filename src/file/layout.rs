@@ -5,7 +5,7 @@ use std::{fmt, io};
 
 use super::binary::{self, DEFAULT_HEADER_VERSION};
 use super::text::TextForm;
-use crate::compress::{Compression, compress};
+use crate::compress::{Compression, compress_file};
 use crate::error::{Error, Result};
 use crate::json::typed::{self, Envelope};
 use crate::kind::TagKind;
@@ -159,7 +159,7 @@ impl Layout {
         if self.compression == Compression::Auto {
             return Err(Error::invalid("Compression::Auto is for reading; name a compression to write"));
         }
-        compress(self.compression.codec(), bytes)
+        compress_file(self.compression.codec(), bytes)
     }
 
     /// Returns the text that did not go to a writer.

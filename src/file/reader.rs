@@ -28,6 +28,8 @@ use crate::wire::Encoding;
 pub struct Reader {
     /// A file's or a chunk's bytes as stored.
     pub(crate) input: Vec<u8>,
+    /// The stored length of the last chunk, from which that of the next is guessed.
+    pub(crate) last_chunk_len: usize,
     pub(crate) decoder: Decoder,
 }
 
@@ -52,7 +54,7 @@ pub(crate) enum Expect<'p> {
 impl Reader {
     /// A reader with these options.
     pub fn new(options: NbtReadOptions) -> Self {
-        Self { input: Vec::new(), decoder: Decoder { options, ..Decoder::default() } }
+        Self { decoder: Decoder { options, ..Decoder::default() }, ..Self::default() }
     }
 
     /// Decompresses, checks and indexes a whole file's bytes, which may hold several roots.

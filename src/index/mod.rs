@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::kind::TagKind;
 use crate::limits::{Budget, Limits};
 use crate::step::Step;
-use crate::text::{Charset, StrRef};
+use crate::text::{Charset, StrRef, same_bytes};
 use crate::wire::Encoding;
 
 /// The `end` of a tag that the input stopped in.
@@ -125,6 +125,22 @@ impl<'a> Indexed<'a> {
     #[inline(always)]
     pub fn text(&self, range: Range<usize>) -> StrRef<'a> {
         StrRef::stored(&self.bytes[range.clone()], range.start, self.charset)
+    }
+
+    /// Whether the slot's key is `key`, in any spelling.
+    #[inline(always)]
+    pub fn has_key(&self, slot: Slot, key: &str) -> bool {
+        if slot.key_len() <= key.len() {
+            return slot.key_len() == key.len() && same_bytes(&self.bytes[slot.key()], key.as_bytes());
+        }
+        // Any other spelling is longer than UTF-8, and starts with the same byte or a high one.
+        let first = self.bytes[slot.key().start];
+        (first >= 0x80 || first == key.bytes().next().unwrap_or(0)) && self.has_long_spelling(slot, key)
+    }
+
+    #[inline(never)]
+    fn has_long_spelling(&self, slot: Slot, key: &str) -> bool {
+        self.text(slot.key()) == key
     }
 
     /// The bytes of a String tag, without their length.

@@ -52,7 +52,22 @@ impl<'a> Tape<'a> {
     /// After an error the tape holds the tags before the fault, with the ones around it unfinished.
     #[inline(always)]
     pub fn push_root(&mut self, bytes: &[u8], at: usize, named: bool) -> Result<usize> {
-        let (id, name_len, start) = self.root_header(bytes, at, named).map_err(|fault| self.error(fault, bytes, at))?;
+        self.try_root(bytes, at, named)
+            .map_err(|(stop, offset)| self.indexed(bytes).locate(offset, self.error(stop, bytes, offset)))
+    }
+
+    /// Indexes as much of a named root as `bytes` hold. Only compounds are left unfinished, and
+    /// their entries are whole.
+    pub fn push_start_of_root(&mut self, bytes: &[u8]) {
+        if self.try_root(bytes, 0, true).is_err() {
+            self.cut_before(|slot| !slot.is_finished() && slot.kind() != TagKind::Compound);
+        }
+    }
+
+    /// An error is why the pass stopped, and at which offset.
+    #[inline(always)]
+    fn try_root(&mut self, bytes: &[u8], at: usize, named: bool) -> Result<usize, (Stop, usize)> {
+        let (id, name_len, start) = self.root_header(bytes, at, named).map_err(|stop| (stop, at))?;
         let root = self.slots.len();
         let depth_left = self.limits.depth;
         let mut cursor = Cursor { at: start, open: NO_PARENT, left: 1, root: id, depth_left };
@@ -81,11 +96,6 @@ impl<'a> Tape<'a> {
             at = self.push_root(bytes, at, true)?;
         }
         Ok(())
-    }
-
-    /// After an error, drops what is unfinished, except for compounds, which keep their whole entries.
-    pub fn keep_finished(&mut self) {
-        self.cut_before(|slot| !slot.is_finished() && slot.kind() != TagKind::Compound);
     }
 
     /// Drops the first slot that `is_unusable` and all after it, and returns that slot.
@@ -138,9 +148,9 @@ impl<'a> Tape<'a> {
         error.at_offset(offset)
     }
 
-    /// Leaves the tape walkable, and finds the offset and the path of the fault.
+    /// Leaves the tape walkable, and finds the cause and the offset of the fault.
     #[cold]
-    fn explain(&mut self, bytes: &[u8], cursor: Cursor, mut stop: Stop) -> Error {
+    fn explain(&mut self, bytes: &[u8], cursor: Cursor, mut stop: Stop) -> (Stop, usize) {
         let mut offset = cursor.at;
         let (mut open, len) = (cursor.open, self.slots.len() as u32);
         // An open container's slot holds its parent's state, which can look unfinished too.
@@ -172,9 +182,7 @@ impl<'a> Tape<'a> {
         for slot in self.slots.iter_mut().filter(|slot| slot.is_finished() && slot.end() > bytes.len()) {
             (offset, slot.end) = (slot.start(), UNFINISHED);
         }
-        let offset = offset.min(bytes.len());
         let has_overrun = cursor.at > bytes.len() && stop != Stop::UnknownTag;
-        let error = self.error(if has_overrun { Stop::Cut } else { stop }, bytes, offset);
-        self.indexed(bytes).locate(offset, error)
+        (if has_overrun { Stop::Cut } else { stop }, offset.min(bytes.len()))
     }
 }

@@ -7,6 +7,7 @@ use super::{LEVEL, NbtPath, Op, pattern};
 use crate::kind::TagKind;
 use crate::node::{Node, wrapped};
 use crate::step::Step;
+use crate::tag::NbtTag;
 
 /// How many ops may follow a `..` before the next one or the end.
 pub(super) const MOST_AFTER_DESCEND: usize = 62;
@@ -66,13 +67,12 @@ impl NbtPath {
     }
 
     fn goes_to_level<'a>(&self, tag: impl Node<'a>, at: usize) -> bool {
-        tag.find(LEVEL).is_some_and(|(_, level)| level.kind() == TagKind::Compound)
-            && match self.ops.get(at + 1) {
-                Some(Op::Key(key)) => tag.find(key).is_none(),
-                Some(Op::Filter(pattern)) => !pattern::matches(pattern, tag),
-                // Explaining a miss cuts the path here, after the next op has found nothing.
-                next => next.is_none(),
-            }
+        let misses = match &self.ops[at + 1] {
+            Op::Key(key) => tag.find(key).is_none(),
+            Op::Filter(pattern) => !pattern::matches(pattern, tag),
+            _ => false,
+        };
+        misses && tag.find(LEVEL).is_some_and(|(_, level)| level.kind() == TagKind::Compound)
     }
 
     /// Whether `tag` is a result, given the states from [`arrive`](Self::arrive).
@@ -97,12 +97,23 @@ impl NbtPath {
             _ if states.bits == 0 => return Ok(()),
             Some(Op::Key(key)) => key,
             Some(Op::MaybeLevel) => LEVEL,
+            Some(Op::Descend) if self.is_out_of_reach(tag, states) => return Ok(()),
             _ if tag.kind() == TagKind::Compound => return self.entries(tag, states, visit),
             _ => return self.elements(tag, states, visit),
         };
         let Some((position, key, value)) = tag.entry(only_key) else { return Ok(()) };
         let step = Step::Key(key);
         visit(Child { position, step, value, is_wrapped: false }, States { base: states.base + 1, bits: 1 })
+    }
+
+    /// Whether only a `..` is under way, and what follows it needs a key that is not below `tag`.
+    fn is_out_of_reach<'a>(&self, tag: impl Node<'a>, states: States) -> bool {
+        let needed = match &self.ops[states.base + 1] {
+            Op::Key(key) => Some(&**key),
+            Op::Filter(NbtTag::Compound(pattern)) => pattern.keys().next(),
+            _ => None,
+        };
+        states.bits < 0b100 && needed.is_some_and(|key| !tag.may_contain_key(key))
     }
 
     fn entries<'a, N: Node<'a>, E>(

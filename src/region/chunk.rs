@@ -1,6 +1,7 @@
 //! From a slot to a document: locate, load, decompress, index.
 
 use std::fs::File;
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use memchr::memmem::Finder;
@@ -15,6 +16,11 @@ use crate::wire::{Encoding, NbtFormat};
 
 /// A chunk starts with its length, which counts the compression byte after it.
 pub(super) const PREFIX: usize = 5;
+
+const SMALL_CHUNK: usize = 512;
+
+/// Room for a deflate block's tables, before its data.
+const DEFLATE_HEADER: usize = 320;
 
 /// Added to the compression byte when the data is in a `.mcc` file.
 pub(super) const EXTERNAL: u8 = 128;
@@ -180,25 +186,32 @@ impl Reader {
     /// Reads a chunk's stream, usually with one system call.
     pub(crate) fn load(&mut self, region: &Region, slot: usize) -> Result<Stored> {
         let (offset, left) = region.extent(slot)?;
-        let mut read = |from: usize, to: usize| {
-            if self.input.len() < to {
-                self.input.resize(to, 0);
-            }
-            region.storage.read(offset + from as u64, &mut self.input[from..to])
+        let sectors = region.place(slot).1 * SECTOR;
+        // Unfinished terrain is runs of chunks that fill a small part of their one sector.
+        let guess = if sectors == SECTOR && self.last_chunk_len < SMALL_CHUNK {
+            SMALL_CHUNK + SMALL_CHUNK / 2
+        } else {
+            sectors
         };
-        let first_read = left.min((region.place(slot).1 * SECTOR) as u64) as usize;
-        read(0, first_read)?;
+        let first_read = left.min(guess as u64) as usize;
+        self.read_stored(region, offset, 0..first_read)?;
         let prefix = Region::parse_prefix(&self.input, offset, left)?;
         if prefix.is_external {
             return self.load_external(region, slot, prefix);
         }
+        self.last_chunk_len = prefix.len;
         let wanted = left.min((PREFIX + prefix.len + 1) as u64) as usize;
         if wanted > first_read {
             self.decoder.options.limits().check_size(prefix.len.saturating_sub(prefix.len / 128 + SECTOR))?;
-            self.input.resize(self.input.len().max(wanted), 0);
-            region.storage.read(offset + first_read as u64, &mut self.input[first_read..wanted])?;
+            self.read_stored(region, offset, first_read..wanted)?;
         }
         Ok(Stored { slot, prefix, start: PREFIX, len: prefix.len, has_next_byte: wanted > PREFIX + prefix.len })
+    }
+
+    /// Fills a part of the input buffer, whose start stands for `offset` in the file.
+    fn read_stored(&mut self, region: &Region, offset: u64, part: Range<usize>) -> Result<()> {
+        self.input.resize(self.input.len().max(part.end), 0);
+        Ok(region.storage.read(offset + part.start as u64, &mut self.input[part])?)
     }
 
     fn load_external(&mut self, region: &Region, slot: usize, prefix: Prefix) -> Result<Stored> {
@@ -281,20 +294,20 @@ impl Reader {
 
     /// The tags in the first `len` bytes of a gzip or zlib chunk, without its checksum. Compounds
     /// that go on past there are unfinished.
-    pub(crate) fn peek(&mut self, stored: Stored, len: usize) -> Option<DocumentRef<'_>> {
-        let codec = stored
-            .prefix
-            .codec()
-            .ok()
-            .filter(|codec| matches!(codec, ChunkCompression::Gzip | ChunkCompression::Zlib))?;
+    pub(crate) fn peek(&mut self, region: &Region, slot: usize, len: usize) -> Option<DocumentRef<'_>> {
+        let (offset, left) = region.extent(slot).ok()?;
+        let read = left.min((DEFLATE_HEADER + len) as u64) as usize;
+        self.read_stored(region, offset, 0..read).ok()?;
+        let prefix = Region::parse_prefix(&self.input, offset, left).ok().filter(|prefix| !prefix.is_external)?;
+        let is_deflate = |codec: &ChunkCompression| matches!(codec, ChunkCompression::Gzip | ChunkCompression::Zlib);
+        let codec = ChunkCompression::from_id(prefix.codec_id).filter(is_deflate)?;
+        let stream = &self.input[PREFIX..read.min(PREFIX + prefix.len)];
         let decoder = &mut self.decoder;
         let limits = decoder.options.limits();
-        let bytes = decoder.inflater.prefix(codec, stored.with_next_byte(&self.input), len.min(limits.size));
+        let bytes = decoder.inflater.prefix(codec, stream, len.min(limits.size));
         decoder.arena.reset();
         let mut tape = Tape::new(&decoder.arena, Encoding::Big, limits, decoder.options.lenient);
-        if tape.push_root(bytes, 0, true).is_err() {
-            tape.keep_finished();
-        }
+        tape.push_start_of_root(bytes);
         Some(DocumentRef::new(tape.finish(bytes), decoder.arena.alloc(chunk_frame(bytes.len()))))
     }
 }

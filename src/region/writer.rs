@@ -10,7 +10,7 @@ use zerocopy::{FromZeros, IntoBytes};
 
 use super::chunk::{EXTERNAL, Fit, PREFIX, Prefix};
 use super::{ChunkCompression, ChunkPos, Header, MOST_SECTORS, Region, SECTOR, SLOTS, origin_in_name};
-use crate::compress::{Inflater, compress};
+use crate::compress::{Inflater, compress_chunk};
 use crate::error::{Error, ErrorKind, InFile, Result};
 use crate::file::{NbtReadOptions, Reader};
 use crate::limits::Limits;
@@ -119,7 +119,7 @@ impl RegionWriter {
             ..NbtReadOptions::new(NbtFormat::Java)
         });
         reader.read_at(&nbt, 0).map_err(|error| self.old.blame(Some(slot), error))?;
-        self.set_stream(slot, compression, compress(compression, nbt)?);
+        self.set_stream(slot, compression, compress_chunk(compression, nbt)?);
         Ok(())
     }
 
@@ -255,7 +255,7 @@ impl NewChunk {
             inflater.chunk(self.codec, &nbt, nbt.len(), Limits::WIDEST)?;
             nbt = inflater.output().to_vec();
         }
-        (self.codec, self.stream) = (codec, compress(codec, nbt)?);
+        (self.codec, self.stream) = (codec, compress_chunk(codec, nbt)?);
         Ok(())
     }
 }

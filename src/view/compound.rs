@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{ListRef, NbtRef};
 use crate::array::ArrayRef;
 use crate::error::Error;
-use crate::index::{Indexed, Siblings, Slot};
+use crate::index::{Indexed, Siblings};
 use crate::kind::TagKind;
 use crate::node::{AsNode, Node, typed_getters};
 use crate::text::{Charset, StrRef, is_plain, same_bytes};
@@ -85,13 +85,9 @@ fn last_entry(indexed: &Indexed<'_>, compound: usize, key: &str) -> Option<(u32,
     }
 }
 
-/// Any other spelling of a key is longer than its UTF-8, and is not ASCII.
 #[inline(never)]
 fn last_entry_spelled_otherwise(indexed: &Indexed<'_>, compound: usize, key: &str) -> Option<(u32, u32)> {
-    let is_key = |slot: Slot| {
-        slot.key_len() > key.len() && !is_plain(&indexed.bytes[slot.key()]) && indexed.text(slot.key()) == key
-    };
-    let entries = indexed.children(compound).enumerate().filter(|&(_, (_, slot))| is_key(slot));
+    let entries = indexed.children(compound).enumerate().filter(|&(_, (_, slot))| indexed.has_key(slot, key));
     entries.last().map(|(position, (index, _))| (position as u32, index as u32))
 }
 

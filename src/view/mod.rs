@@ -209,6 +209,16 @@ impl<'a> Node<'a> for NbtRef<'a> {
         self.as_compound()?.entry(key)
     }
 
+    fn may_contain_key(self, key: &str) -> bool {
+        // Each level of a search asks again, so a long scan could be repeated too often.
+        const MOST_SCANNED: usize = 4096;
+        if !self.kind().nests() {
+            return false;
+        }
+        let below = &self.indexed.slots[self.slot_index() + 1..self.slot().next()];
+        below.len() > MOST_SCANNED || below.iter().any(|&slot| self.indexed.has_key(slot, key))
+    }
+
     #[cold]
     fn locate(self, error: Error) -> Error {
         // No child starts where its parent does, so the start names one slot.

@@ -5,7 +5,7 @@ use super::listing::{Entry, Source};
 use super::saving::{Rewrite, Saver};
 use super::walk::Part;
 use super::{Destination, Event, Output, SaveOptions, Summary, Visit, Walk};
-use crate::compress::compress;
+use crate::compress::compress_chunk;
 use crate::diff::{Equality, equal};
 use crate::edit::{Change, Edit, Patch, Plan};
 use crate::error::{Error, Result};
@@ -90,7 +90,7 @@ impl Walk {
                 let chunk = out.chunk_visit(source, &region, slot, reader.unpack(&region, stored)?)?;
                 let Some(patch) = plan(&chunk, &mut chunk.document().indexed.budget(), out)? else { return Ok(()) };
                 let (nbt, codec) = (chunk.document().patched(&[Some(patch)])?, stored.prefix.codec()?);
-                let stream = if is_preview { Vec::new() } else { compress(codec, nbt)? };
+                let stream = if is_preview { Vec::new() } else { compress_chunk(codec, nbt)? };
                 let len = stream.len();
                 out.0.push(Message::Rewrite(Rewrite::Chunk(slot, codec, stream)), len)
             }),

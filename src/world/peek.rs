@@ -4,8 +4,8 @@ use crate::file::DocumentRef;
 use crate::kind::TagKind;
 use crate::path::NbtPath;
 
-/// Enough for the first entries of a chunk.
-const FIRST_GUESS: usize = 768;
+/// Enough for the first entries of a chunk. zlib-rs needs room past them for its fast loop.
+const FIRST_GUESS: usize = 512;
 
 /// Goes by where the value ended in the chunks before. Each job starts anew, so that the outcome
 /// does not depend on the number of threads.
@@ -28,6 +28,7 @@ impl Peeker {
     /// Learns from a chunk that was inflated whole.
     pub fn learn(&mut self, path: &NbtPath, chunk: DocumentRef<'_>) {
         let end = chunk.root().ok().and_then(|root| path.first(root)).map(|value| value.byte_range().end);
-        self.len = end.map(|end| end + end / 4 + 128).filter(|&len| len <= FIRST_GUESS.max(chunk.size() / 4));
+        self.len =
+            end.map(|end| FIRST_GUESS.max(end + end / 4)).filter(|&len| len <= FIRST_GUESS.max(chunk.size() / 4));
     }
 }

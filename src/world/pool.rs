@@ -169,8 +169,19 @@ pub(super) fn run<J, M: Send, W: FnMut(J, &mut Outbox<'_, M>)>(
         Ok(())
     };
     std::thread::scope(|scope| {
-        // If the system gives fewer threads, the others do the work.
-        (1..threads).for_each(|_| _ = std::thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, work));
+        let (started, all_started) = std::sync::mpsc::channel::<()>();
+        for _ in 1..threads {
+            let started = started.clone();
+            // If the system gives fewer threads, the others do the work.
+            let _ = std::thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, move || {
+                drop(started);
+                work()
+            });
+        }
+        // Linux may queue a new thread behind this one for milliseconds. Sleeping lets it run, and
+        // waking moves this one to an idle core.
+        drop(started);
+        let _ = all_started.recv();
         let _ = work();
     });
     lock(&shared.queue).failure.take().map_or(Ok(()), Err)

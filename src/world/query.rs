@@ -93,9 +93,8 @@ impl Walk {
             };
             let mut peeker = peeked.map(|path| (path, Peeker::new()));
             out.each_chunk(source, &region, slots, |slot, out| {
-                let stored = reader.load(&region, slot)?;
                 if let Some((path, Peeker { len: Some(len) })) = &peeker
-                    && let Some(start) = reader.peek(stored, *len).filter(|&start| Peeker::suffices(path, start))
+                    && let Some(start) = reader.peek(&region, slot, *len).filter(|&start| Peeker::suffices(path, start))
                 {
                     return visit(
                         &Hits {
@@ -106,6 +105,7 @@ impl Walk {
                         out,
                     );
                 }
+                let stored = reader.load(&region, slot)?;
                 let document = match &needle {
                     Some(needle) => reader.unpack_containing(&region, stored, needle)?,
                     None => Some(reader.unpack(&region, stored)?),
