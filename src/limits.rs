@@ -1,5 +1,7 @@
 //! The bounds on depth, size and memory, and the refusals that name them.
 
+use std::io;
+
 use crate::error::{Error, Result};
 
 /// The highest `max_depth` that takes effect; a larger value means this one.
@@ -13,6 +15,14 @@ pub(crate) const DEFAULT_SIZE: usize = 512 << 20;
 
 /// Offsets are 32 bits wide, and the first pass may step one string past the end.
 const SIZE_CAP: usize = u32::MAX as usize - (1 << 17);
+
+/// Decoding and escaping can each multiply a string's size, and neither can stream.
+pub(crate) const LONGEST_STRING: usize = 64 << 20;
+
+#[cold]
+pub(crate) fn string_too_long() -> Error {
+    Error::limit(format_args!("a string is longer than the fixed limit of {LONGEST_STRING} bytes"))
+}
 
 const RAISE_SIZE: &str = "raise max_decompressed_size (--max-size)";
 
@@ -90,6 +100,41 @@ impl Limits {
     pub fn budget(self, held: usize) -> Budget {
         let total = self.memory_unit().saturating_mul(3);
         Budget { left: total.saturating_sub(held), total }
+    }
+}
+
+/// Collects output, and refuses to hold more than a document may.
+pub(crate) struct Capped {
+    bytes: Vec<u8>,
+    most: usize,
+}
+
+impl Capped {
+    /// Runs `write` on an empty buffer, and returns what it wrote.
+    pub fn collect(limits: Limits, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<u8>> {
+        let mut capped = Self { bytes: Vec::new(), most: limits.memory_unit() };
+        write(&mut capped).map_err(|error| match error.io_kind() {
+            Some(io::ErrorKind::FileTooLarge) => Error::limit(format_args!(
+                "the text is larger than the limit of {} bytes for text that is held whole; write it as a new, uncompressed file",
+                capped.most
+            )),
+            _ => error,
+        })?;
+        Ok(capped.bytes)
+    }
+}
+
+impl io::Write for Capped {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.bytes.len() + bytes.len() > self.most {
+            Err(io::ErrorKind::FileTooLarge.into())
+        } else {
+            self.bytes.write(bytes)
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::kind::TagKind;
+use crate::limits::LONGEST_STRING;
 use crate::text::Charset;
 
 /// One of the five binary encodings.
@@ -282,7 +283,7 @@ impl Encoding {
     pub fn longest_string(self) -> usize {
         match self {
             Self::Big | Self::Little => u16::MAX.into(),
-            Self::Varint | Self::Wide => i32::MAX as usize,
+            Self::Varint | Self::Wide => LONGEST_STRING,
         }
     }
 

@@ -28,6 +28,7 @@ impl Edit {
         {
             return Err(not_a_compound(literal.resolve::<crate::tag::TagRef<'_>>(None, None)?.kind()));
         }
+        budget.spend(PATCH_COST)?;
         let mut planner = Planner { edit: self, matches: 0, budget };
         let patch = planner.tag(root, States::START)?;
         match &patch {
@@ -86,7 +87,7 @@ impl Planner<'_> {
     fn finish<'a, N: Node<'a>>(&mut self, tag: N, states: States, is_result: bool, within: &mut Within) -> Result<()> {
         if tag.kind() == TagKind::Compound {
             self.add_missing(tag, states, within)?;
-            remove_repeats(tag, within);
+            remove_repeats(tag, within, self.budget)?;
         }
         match &self.edit.action {
             Action::Merge(Literal(Shape::Compound(entries))) if is_result => self.merge(tag, entries, within)?,
@@ -131,6 +132,7 @@ impl Planner<'_> {
             }
             let new =
                 keys[1..].iter().rev().fold(new, |inner, key| NbtTag::Compound([(key, inner)].into_iter().collect()));
+            self.budget.spend(4 * CompoundBuilder::ENTRY_COST)?;
             within.added.push((Key::new(keys[0]), self.charge(new)?));
             self.matches += 1;
         }
@@ -208,16 +210,24 @@ fn insertion_point(index: i64, len: usize) -> Result<usize> {
 }
 
 /// Removing a key removes every entry of it, or an earlier one would take its place.
-fn remove_repeats<'a>(compound: impl Node<'a>, within: &mut Within) {
+fn remove_repeats<'a>(compound: impl Node<'a>, within: &mut Within, budget: &mut Budget) -> Result<()> {
     if !within.children.iter().any(|(_, patch)| matches!(patch, Patch::Remove)) {
-        return;
+        return Ok(());
     }
-    let mut patches: BTreeMap<_, _> = mem::take(&mut within.children).into_iter().collect();
     let keys = || compound.entries().map(|(key, _)| key.to_str_lossy()).enumerate();
-    let is_removed = |position| matches!(patches.get(&position), Some(Patch::Remove));
-    let removed: HashSet<_> = keys().filter(|&(position, _)| is_removed(position)).map(|(_, key)| key).collect();
-    patches.extend(keys().filter(|(_, key)| removed.contains(key)).map(|(position, _)| (position, Patch::Remove)));
-    within.children = patches.into_iter().collect();
+    let (mut unseen, mut removed) = (keys(), HashSet::new());
+    for (position, _) in within.children.iter().filter(|(_, patch)| matches!(patch, Patch::Remove)) {
+        removed.extend(unseen.find(|(at, _)| at == position).map(|(_, key)| key));
+    }
+    let mut patches = mem::take(&mut within.children).into_iter().peekable();
+    for (position, key) in keys() {
+        let patch = patches.next_if(|(at, _)| *at == position);
+        if let Some(patch) = removed.contains(&key).then_some((position, Patch::Remove)).or(patch) {
+            budget.spend(PATCH_COST)?;
+            within.children.push(patch);
+        }
+    }
+    Ok(())
 }
 
 impl Within {

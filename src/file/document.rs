@@ -8,7 +8,7 @@ use super::{Format, Layout, binary};
 use crate::edit::{Edit, Patch, splice};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Indexed, Tape};
-use crate::limits::Limits;
+use crate::limits::{Capped, Limits};
 use crate::node::AsNode;
 use crate::view::{Entries, NbtRef, bad_strings, locate_bad_string};
 use crate::wire::{Encoding, NbtFormat};
@@ -91,10 +91,7 @@ impl<'a> DocumentRef<'a> {
         let trailing = self.trailing_in(layout);
         match layout.format {
             Format::Binary(format) => layout.encode(format, self.roots(), trailing, Limits::WIDEST, self.size() + 32),
-            _ => {
-                let mut bytes = Vec::new();
-                layout.write(&mut bytes, self.roots(), trailing).map(|()| bytes)
-            }
+            _ => Capped::collect(self.indexed.limits, |text| layout.write(text, self.roots(), trailing)),
         }
     }
 

@@ -9,7 +9,7 @@ use crate::compress::{Compression, compress_file};
 use crate::error::{Error, Result};
 use crate::json::typed::{self, Envelope};
 use crate::kind::TagKind;
-use crate::limits::Limits;
+use crate::limits::{Capped, Limits};
 use crate::node::{AsNode, Node};
 use crate::print::{Dialect, Printer};
 use crate::text::StrRef;
@@ -119,8 +119,10 @@ impl Layout {
         let is_streamed = self.compression == Compression::None && self.text == TextForm::default();
         let bytes = match self.format {
             Format::Binary(format) => self.encode(format, roots, trailing, Limits::WIDEST, 0)?,
-            _ if is_streamed => return self.print(Some(&mut writer), roots, trailing).map(drop),
-            _ => self.pack(self.text.encode(self.print(None, roots, trailing)?))?,
+            _ if is_streamed => return self.print(&mut writer, roots, trailing),
+            _ => self.pack(
+                self.text.encode(Capped::collect(Limits::default(), |text| self.print(text, roots, trailing))?),
+            )?,
         };
         Ok(writer.write_all(&bytes)?)
     }
@@ -162,19 +164,18 @@ impl Layout {
         compress_file(self.compression.codec(), bytes)
     }
 
-    /// Returns the text that did not go to a writer.
     fn print<'a, N: Node<'a>>(
         &self,
-        writer: Option<&mut dyn io::Write>,
+        writer: &mut dyn io::Write,
         roots: impl Iterator<Item = (StrRef<'a>, N)>,
         trailing: &[u8],
-    ) -> Result<Vec<u8>> {
+    ) -> Result<()> {
         let dialect = match self.format {
             Format::Json => Dialect::Json,
             Format::TypedJson => Dialect::TypedJson,
             _ => Dialect::Snbt,
         };
-        let mut printer = Printer::new(dialect, self.pretty, writer);
+        let mut printer = Printer::new(dialect, self.pretty, Some(writer));
         if dialect == Dialect::TypedJson {
             let (format, compression) = self.recorded.unwrap_or((NbtFormat::Java, Compression::Gzip));
             let envelope =
@@ -184,9 +185,9 @@ impl Layout {
             for (_, tag) in roots {
                 printer.print(tag)?;
                 printer.text("\n");
+                printer.flush_if_full()?;
             }
         }
-        printer.flush()?;
-        Ok(printer.out)
+        printer.flush()
     }
 }

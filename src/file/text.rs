@@ -38,15 +38,16 @@ impl TextForm {
 }
 
 fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let (text, encoding, has_errors) = UTF_8.decode(bytes);
-    if !has_errors {
-        return Ok(text);
-    }
-    let message = format_args!("the text is not valid {}; save it as UTF-8", encoding.name());
-    // Without replacement, the decoder stops at the bad bytes. It wants room for one more character.
-    let mut before = String::with_capacity(text.len() + 4);
-    let _ = UTF_8.new_decoder().decode_to_string_without_replacement(bytes, &mut before, true);
-    Err(Error::malformed(message).after_text(&before))
+    let (encoding, mark_len) = TextEncoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+    let bytes = &bytes[mark_len..];
+    encoding.decode_without_bom_handling_and_without_replacement(bytes).ok_or_else(|| {
+        // The decoder stops at the bad bytes, and wants room for one more character.
+        let mut before = String::with_capacity(bytes.len() / 2 * 3 + 8);
+        let _ =
+            encoding.new_decoder_without_bom_handling().decode_to_string_without_replacement(bytes, &mut before, true);
+        Error::malformed(format_args!("the text is not valid {}; save it as UTF-8", encoding.name()))
+            .after_text(&before)
+    })
 }
 
 /// What is known of a text's format before it is read.

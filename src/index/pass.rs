@@ -12,6 +12,7 @@ use bumpalo::collections::Vec as ArenaVec;
 
 use super::{Slot, UNFINISHED};
 use crate::kind::TagKind;
+use crate::limits::LONGEST_STRING;
 use crate::wire::{BadNumber, Encoding, Wire};
 
 pub(super) const NO_PARENT: u32 = u32::MAX;
@@ -56,6 +57,8 @@ pub(super) enum Stop {
     Overrun,
     #[error("a key is longer than the fixed limit of {LONGEST_KEY} bytes")]
     LongKey,
+    #[error("a string is too long")]
+    LongString,
     #[error("too deep")]
     TooDeep,
 }
@@ -180,7 +183,7 @@ impl<W: Wire> Pass<'_, '_, W> {
     fn payload(&mut self, id: u8) -> Result<Now, Stop> {
         if id == STRING {
             let (len, start) = W::ENCODING.string_len(self.bytes, self.at)?;
-            return Ok(self.leaf(start + len));
+            return if len > LONGEST_STRING { Err(Stop::LongString) } else { Ok(self.leaf(start + len)) };
         }
         // Branches, where a table of widths would put a second load in the chain from tag to tag.
         if id < TagKind::ByteArray.id() {

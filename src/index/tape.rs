@@ -7,7 +7,7 @@ use super::pass::{self, Cursor, LONGEST_KEY, NO_PARENT, Stop};
 use super::{Indexed, Slot, UNFINISHED};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
-use crate::limits::Limits;
+use crate::limits::{Limits, string_too_long};
 use crate::wire::{Encoding, with_wire};
 
 /// The first reservation, which holds any ordinary chunk.
@@ -140,6 +140,7 @@ impl<'a> Tape<'a> {
         let error = match (stop, bytes.get(offset)) {
             (Stop::Full, _) => self.limits.too_many_tags(),
             (Stop::TooDeep, _) => self.limits.too_deep(),
+            (Stop::LongString, _) => string_too_long(),
             (Stop::LongKey, _) => Error::limit(stop),
             (Stop::UnknownTag, Some(0)) => Error::malformed("the root is an End tag, which holds nothing"),
             (Stop::UnknownTag | Stop::UnknownElement, Some(id)) => Error::malformed(format_args!("{stop} {id}")),

@@ -68,6 +68,7 @@ pub(crate) fn write<'a, N: Node<'a>>(
         printer.text(r#","tag":"#);
         printer.print(tag)?;
         printer.text("}");
+        printer.flush_if_full()?;
     }
     printer.text("]}\n");
     Ok(())

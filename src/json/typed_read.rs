@@ -239,7 +239,7 @@ impl Payload<'_> {
     }
 
     fn numbers<'de, A: SeqAccess<'de>, T: FromStr>(self, seq: A) -> Result<Vec<T>, A::Error> {
-        self.context.collect(seq, 2 * size_of::<T>(), |seq| {
+        self.context.collect(seq, 4 * size_of::<T>(), |seq| {
             let text = seq.next_element()?.map(number_text);
             text.map(|text| text.parse().map_err(|_| misfit(text, self.kind))).transpose()
         })

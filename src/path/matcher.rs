@@ -67,10 +67,11 @@ impl NbtPath {
     }
 
     fn goes_to_level<'a>(&self, tag: impl Node<'a>, at: usize) -> bool {
-        let misses = match &self.ops[at + 1] {
-            Op::Key(key) => tag.find(key).is_none(),
-            Op::Filter(pattern) => !pattern::matches(pattern, tag),
-            _ => false,
+        let misses = match self.ops.get(at + 1) {
+            Some(Op::Key(key)) => tag.find(key).is_none(),
+            Some(Op::Filter(pattern)) => !pattern::matches(pattern, tag),
+            // Explaining a miss cuts the path here, after the next op has found nothing.
+            next => next.is_none(),
         };
         misses && tag.find(LEVEL).is_some_and(|(_, level)| level.kind() == TagKind::Compound)
     }
@@ -108,9 +109,9 @@ impl NbtPath {
 
     /// Whether only a `..` is under way, and what follows it needs a key that is not below `tag`.
     fn is_out_of_reach<'a>(&self, tag: impl Node<'a>, states: States) -> bool {
-        let needed = match &self.ops[states.base + 1] {
-            Op::Key(key) => Some(&**key),
-            Op::Filter(NbtTag::Compound(pattern)) => pattern.keys().next(),
+        let needed = match self.ops.get(states.base + 1) {
+            Some(Op::Key(key)) => Some(&**key),
+            Some(Op::Filter(NbtTag::Compound(pattern))) => pattern.keys().next(),
             _ => None,
         };
         states.bits < 0b100 && needed.is_some_and(|key| !tag.may_contain_key(key))

@@ -72,7 +72,7 @@ static BYTE_TEXTS: LazyLock<[[u8; 8]; 256]> = LazyLock::new(|| {
 const PIECE: usize = 64 << 10;
 
 pub(crate) struct Printer<'w> {
-    pub out: Vec<u8>,
+    out: Vec<u8>,
     writer: Option<&'w mut dyn io::Write>,
     spill_at: usize,
     dialect: Dialect,
@@ -217,7 +217,7 @@ impl<'w> Printer<'w> {
         }
         for (index, value) in values.take(self.array_limit).enumerate() {
             if kind == TagKind::Byte && index > 0 {
-                self.separate(0)?;
+                self.flush_if_full()?;
                 self.next_byte(value.into() as u8, has_prefix);
                 continue;
             }
@@ -254,6 +254,11 @@ impl<'w> Printer<'w> {
         if index > 0 {
             self.text(",");
         }
+        self.flush_if_full()
+    }
+
+    #[inline(always)]
+    pub fn flush_if_full(&mut self) -> Result<()> {
         if self.out.len() >= self.spill_at { self.flush() } else { Ok(()) }
     }
 

@@ -398,7 +398,8 @@ impl<'t> Parser<'t> {
             } else {
                 self.skip_space();
             }
-            self.spend(2 * size_of::<T>() * (elements.len() - before))?;
+            // Twice in a growing vector, and twice again when a file is put into binary.
+            self.spend(4 * size_of::<T>() * (elements.len() - before))?;
         }
         Ok(elements)
     }

@@ -2,6 +2,7 @@
 
 use super::Parser;
 use crate::error::{Error, Result};
+use crate::limits::{LONGEST_STRING, string_too_long};
 use crate::text::Decoded;
 
 /// Text that turns into code units when the first surrogate arrives.
@@ -47,6 +48,9 @@ impl<'t> Parser<'t> {
         let Some(len) = memchr::memchr2(quote, b'\\', &self.bytes()[self.at..]) else {
             return Err(self.fail_at(open, "this string has no closing quote"));
         };
+        if self.at + len - open > LONGEST_STRING {
+            return Err(self.place(open, string_too_long()));
+        }
         let piece = &self.text[self.at..self.at + len];
         self.at += len + 1;
         Ok(piece)

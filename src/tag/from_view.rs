@@ -136,8 +136,12 @@ impl<'a, W: Wire> Converter<'a, W> {
     #[inline(never)]
     fn rare(&mut self, index: usize) -> Result<NbtTag> {
         let tag = NbtRef::of_slot(self.whole, index, self.whole.slots[index]);
-        // Varints take up to eight times their bytes in a tree.
-        self.budget.spend(if tag.kind() == TagKind::ByteArray { 0 } else { 7 * tag.elements().len() })?;
+        // Beyond its bytes, a varint takes up to seven more in a tree, and a string as many again.
+        self.budget.spend(match tag.kind() {
+            TagKind::ByteArray => 0,
+            TagKind::String => tag.byte_range().len(),
+            _ => 7 * tag.elements().len(),
+        })?;
         Ok(match tag.value() {
             Value::ByteArray(array) => NbtTag::ByteArray(array.to_vec()),
             Value::IntArray(array) => NbtTag::IntArray(array.to_vec()),

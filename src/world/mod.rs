@@ -24,6 +24,7 @@ mod edit;
 mod event;
 mod info;
 mod listing;
+mod pairing;
 mod peek;
 mod place;
 mod pool;

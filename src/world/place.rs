@@ -107,24 +107,38 @@ impl fmt::Display for Position {
 /// in an item or a spawner, stored coordinates are stale.
 const RIDER_KEYS: [&str; 4] = ["Passengers", "Riding", "RootVehicle", "ender_pearls"];
 
-/// The nearest block entity, entity or player around a tag: its block, and the dimension that it
-/// names, as a player does.
-pub(super) fn holder_of<'a>(found: &Found<'_, 'a, NbtRef<'a>>) -> Option<([i64; 3], Option<String>)> {
-    let mut route: Vec<_> = std::iter::successors(Some(found), |found| found.parent()).collect();
-    let (mut holder, mut dimension, mut may_hold) = (None, None, true);
-    while let Some(here) = route.pop() {
-        if let Some(Step::Key(key)) = here.step() {
-            may_hold |= here
-                .parent()
-                .is_some_and(|parent| holder.is_some_and(|(_, tag)| tag == parent.value().byte_range().start))
-                && RIDER_KEYS.iter().any(|&rider| key == rider);
+/// A block entity, entity or player: its block, and the dimension that it names, as a player does.
+type Holder = ([i64; 3], Option<String>);
+
+/// Finds the holders of one document's results. It remembers the containers around the last
+/// result, since looking through a large compound again for each would take quadratic time.
+#[derive(Default)]
+pub(super) struct Holders {
+    /// By depth: a container's offset, and what it is as a holder.
+    seen: Vec<(usize, Option<Holder>)>,
+}
+
+impl Holders {
+    pub fn nearest<'a>(&mut self, found: &Found<'_, 'a, NbtRef<'a>>) -> Option<Holder> {
+        let route: Vec<_> = std::iter::successors(Some(found), |found| found.parent()).collect();
+        let (mut nearest, mut nearest_depth) = (None::<Holder>, None);
+        let mut may_hold = true;
+        for (depth, here) in route.into_iter().rev().enumerate() {
+            if let Some(Step::Key(key)) = here.step() {
+                may_hold |= nearest_depth == Some(depth - 1) && RIDER_KEYS.iter().any(|&rider| key == rider);
+            }
+            let (tag, offset) = (here.value(), here.value().byte_range().start);
+            if self.seen.get(depth).is_none_or(|(seen, _)| *seen != offset) {
+                self.seen.truncate(depth);
+                self.seen.push((offset, block_of(tag).map(|block| (block, named_dimension(tag)))));
+            }
+            if let (true, Some((block, dimension))) = (may_hold, &self.seen[depth].1) {
+                nearest = Some((*block, dimension.clone().or(nearest.and_then(|(_, outer)| outer))));
+                (nearest_depth, may_hold) = (Some(depth), false);
+            }
         }
-        if may_hold && let Some(block) = block_of(here.value()) {
-            (holder, may_hold) = (Some((block, here.value().byte_range().start)), false);
-            dimension = named_dimension(here.value()).or(dimension);
-        }
+        nearest
     }
-    holder.map(|(block, _)| (block, dimension))
 }
 
 fn block_of(tag: NbtRef<'_>) -> Option<[i64; 3]> {

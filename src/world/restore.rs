@@ -1,48 +1,19 @@
 //! Copies chunks back from another copy of a world.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::check::stored_position;
 use super::listing::{Entry, Source};
-use super::place::{REGION_FOLDERS, TERRAIN, dimension_named, world_by_layout};
+use super::pairing::{Pairing, are_of_one_world, role};
+use super::place::{REGION_FOLDERS, TERRAIN, dimension_named};
 use super::saving::Saver;
 use super::{ChunkChange, Event, Finding, Location, SaveOptions, Summary, Walk};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{NbtReadOptions, Reader};
-use crate::region::{ChunkPos, Region, RegionWriter, SLOTS, origin_in_name};
-use crate::save::{absolute, create_folders_for};
-
-/// What a region is within its world, whichever folder layout that has.
-fn role(source: &Source) -> (&str, String, String) {
-    let path = absolute(&source.path);
-    let name =
-        |path: Option<&Path>| path.and_then(Path::file_name).unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    (&source.place().dimension, name(path.parent()), name(Some(&path)))
-}
-
-/// Whether the names show two regions to be of different places or kinds.
-fn contradict(a: &Source, b: &Source) -> bool {
-    let kind = |source| REGION_FOLDERS.iter().position(|&folder| folder == role(source).1);
-    origin_in_name(&a.path).zip(origin_in_name(&b.path)).is_some_and(|(a, b)| a != b)
-        || kind(a).zip(kind(b)).is_some_and(|(a, b)| a != b)
-}
-
-/// A region's world, by the layout alone, since a backup may have no `level.dat`; and whether that
-/// lies below the input, as on a server.
-fn world_folder(source: &Source) -> (PathBuf, bool) {
-    let world = world_by_layout(&absolute(&source.path)).to_owned();
-    let is_below =
-        source.folder.as_deref().map(absolute).is_some_and(|input| world != input && world.starts_with(input));
-    (world, is_below)
-}
-
-/// Where an input may hold several worlds, only their names pair them.
-fn are_of_one_world(a: &Source, b: &Source) -> bool {
-    let ((a, is_a_below), (b, is_b_below)) = (world_folder(a), world_folder(b));
-    !(is_a_below || is_b_below) || a.file_name() == b.file_name()
-}
+use crate::region::{ChunkPos, Region, RegionWriter, SLOTS};
+use crate::save::create_folders_for;
 
 impl Walk {
     fn backup_walk(&self, backup: &Path) -> Result<Self> {
@@ -51,22 +22,6 @@ impl Walk {
             Some(error) => Err(error.clone()),
             None => Ok(walk),
         }
-    }
-
-    /// This walk's copy of another walk's region: at the same path, or else the only one in its role.
-    fn counterpart(&self, other: &Source) -> Option<&Source> {
-        let are_both_named = |own: &Source| own.folder.is_none() && other.folder.is_none();
-        let is_at_same_path = |own: &Source| own.relative() == other.relative() && role(own).0 == role(other).0;
-        self.sources().find(|own| (are_both_named(own) || is_at_same_path(own)) && !contradict(own, other)).or_else(
-            || {
-                let mut alike = self.sources().filter(|own| {
-                    own.path.file_name() == other.path.file_name()
-                        && role(own) == role(other)
-                        && are_of_one_world(own, other)
-                });
-                alike.next().filter(|_| alike.next().is_none())
-            },
-        )
     }
 
     /// Copies one chunk's terrain, entities and poi from `backup`, another copy of this walk's
@@ -107,7 +62,7 @@ impl Walk {
         let mut reader = self.lenient_reader();
         let (mut writers, mut changes, mut events) = (Vec::new(), Vec::new(), Vec::new());
         for (source, copy) in files.iter().zip(&regions) {
-            let target: Arc<Path> = world.target_for(source)?.into();
+            let target: Arc<Path> = Pairing::new(&world).target_for(source, self.only_input()?)?.into();
             let mut writer = RegionWriter::open(&target)?.saved_to(saver.target(&target));
             let action = match (copy.contains(chunk), writer.old().contains(chunk)) {
                 (true, _) => take_chunk(&mut writer, copy, chunk.slot(), &mut reader)?,
@@ -125,8 +80,10 @@ impl Walk {
             });
             writers.push(writer);
         }
-        let lacks_copy =
-            |own: &&Source| copies.counterpart(own).is_none() && files.iter().any(|copy| are_of_one_world(own, copy));
+        let in_backup = Pairing::new(&copies);
+        let lacks_copy = |own: &&Source| {
+            in_backup.counterpart(own).is_none() && files.iter().any(|copy| are_of_one_world(own, copy))
+        };
         for own in world.sources().filter(is_wanted).filter(lacks_copy) {
             events.push(Event::Note(format!(
                 "{}: left as it is, since the backup does not have this file",
@@ -151,27 +108,6 @@ impl Walk {
         Reader::new(NbtReadOptions { lenient: true, ..self.settings.options.clone() })
     }
 
-    /// Where a backup's region belongs in this world, which may have lost it.
-    fn target_for(&self, copy: &Source) -> Result<PathBuf> {
-        if let Some(own) = self.counterpart(copy) {
-            return Ok(own.path.to_path_buf());
-        }
-        let (dimension, folder, name) = role(copy);
-        let in_world: Vec<_> = self.sources().filter(|own| are_of_one_world(own, copy)).collect();
-        let mut homes = in_world
-            .iter()
-            .filter(|own| own.place().dimension == dimension && REGION_FOLDERS.contains(&role(own).1.as_str()))
-            .filter_map(|own| own.path.parent()?.parent());
-        let (input, home) = (self.only_input()?, homes.next());
-        let is_elsewhere = in_world.is_empty() && (self.sources().next().is_some() || world_folder(copy).1);
-        if !input.is_dir() && copy.folder.is_none() || is_elsewhere || homes.any(|other| Some(other) != home) {
-            let why =
-                format_args!("cannot tell where this belongs in {}; name one world on each side", input.display());
-            return Err(Error::invalid(why).in_file(&copy.path));
-        }
-        Ok(home.map_or_else(|| input.join(copy.relative()), |home| home.join(folder).join(name)))
-    }
-
     /// Copies every damaged chunk back from `backup`, each into its own file only.
     ///
     /// A chunk whose data is sound, and which only has bad sectors, keeps its data and is moved. A
@@ -185,10 +121,12 @@ impl Walk {
         let copies = self.backup_walk(backup.as_ref())?;
         let mut saver = Saver::begin(self, save, &[])?;
         let mut reader = self.lenient_reader();
+        let in_backup = Pairing::new(&copies);
+        let sources: HashMap<_, _> = self.sources().map(|source| (&source.path, source)).collect();
         for region in self.damaged_regions(&mut consume)? {
             let findings = &region.findings;
-            let source = self.sources().find(|source| source.path == findings[0].location.file);
-            let copy = source.and_then(|source| copies.counterpart(source)).map(|copy| &*copy.path);
+            let source = sources.get(&findings[0].location.file);
+            let copy = source.and_then(|source| in_backup.counterpart(source)).map(|copy| &*copy.path);
             let mut events = Vec::new();
             let restored =
                 region.check_unchanged().and_then(|()| repair(&mut saver, findings, copy, &mut reader, &mut events));

@@ -1,10 +1,11 @@
 //! From a walk's parts to its documents, and the plain scan over them.
 
+use std::cell::RefCell;
 use std::io;
 
 use super::event::Message;
 use super::listing::{Entry, Source};
-use super::place::holder_of;
+use super::place::Holders;
 use super::walk::{Part, not_a_region};
 use super::{Event, InputFormat, Location, Output, Position, Walk};
 use crate::compress::Compression;
@@ -22,6 +23,7 @@ pub struct Visit<'a> {
     root_number: Option<usize>,
     document: DocumentRef<'a>,
     root: NbtRef<'a>,
+    holders: RefCell<Holders>,
 }
 
 impl<'a> Visit<'a> {
@@ -31,7 +33,14 @@ impl<'a> Visit<'a> {
         slot: usize,
         document: DocumentRef<'a>,
     ) -> Result<Self> {
-        Ok(Self { source, chunk: Some(region.position(slot)), root_number: None, document, root: document.root()? })
+        Ok(Self {
+            source,
+            chunk: Some(region.position(slot)),
+            root_number: None,
+            document,
+            root: document.root()?,
+            holders: RefCell::default(),
+        })
     }
 
     pub(super) fn of_roots(source: &'a Source, document: DocumentRef<'a>) -> impl Iterator<Item = Self> {
@@ -42,6 +51,7 @@ impl<'a> Visit<'a> {
             root_number: has_several.then_some(number),
             document,
             root,
+            holders: RefCell::default(),
         };
         document.roots().enumerate().map(visit)
     }
@@ -73,7 +83,7 @@ impl<'a> Visit<'a> {
 
     /// Where the nearest block entity, entity or player around a result is.
     pub fn position(&self, found: &Found<'_, 'a, NbtRef<'a>>) -> Option<Position> {
-        let (block, named) = holder_of(found)?;
+        let (block, named) = self.holders.borrow_mut().nearest(found)?;
         // In a chunk the folder decides; old entities carry numbers that mods give other meanings.
         let dimension = named.filter(|_| self.chunk.is_none()).unwrap_or_else(|| self.dimension().to_owned());
         Some(Position { dimension, block })

@@ -189,3 +189,23 @@ fn an_endless_stream_ends_at_the_size_limit() {
         LimitExceeded,
     );
 }
+
+/// gzip of `head` and then `mebibytes` of `unit`, made quickly from repeated members.
+fn bomb(head: &[u8], unit: &[u8], mebibytes: usize) -> Vec<u8> {
+    let member = |bytes: &[u8]| {
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        std::io::Write::write_all(&mut gzip, bytes).unwrap();
+        gzip.finish().unwrap()
+    };
+    [member(head), member(&unit.repeat((1 << 20) / unit.len())).repeat(mebibytes)].concat()
+}
+
+#[test]
+fn small_files_that_would_take_gigabytes_are_refused() {
+    let message = |bytes: Vec<u8>| fails(read_bytes(&bytes, &NbtReadOptions::any()), LimitExceeded).to_string();
+    assert!(message(bomb(&hex("0a0000 07000161 40000000"), &[0], 1024)).contains("size limit"));
+    assert!(message(bomb(&hex("0a0000 09000161 0a 17d78400"), &[0], 382)).contains("more tags"));
+    assert!(message(bomb(&hex("0a0000 09000161 01 05000000"), &[0], 81)).contains("memory limit"));
+    assert!(message(bomb(&hex("0a00 080161 80808021"), &[0], 67)).contains("string is longer"));
+    assert!(message([bomb(b"{a:\"", b"x", 65), bomb(b"\"}", b"x", 0)].concat()).contains("string is longer"));
+}

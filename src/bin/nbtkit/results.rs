@@ -36,6 +36,9 @@ pub struct ResultFlags {
     pos: bool,
 }
 
+/// A tally holds each value's text whole.
+const LARGEST_TALLIED: usize = 16 << 20;
+
 #[derive(Clone, Copy, Default)]
 struct Total {
     count: u64,
@@ -105,6 +108,11 @@ impl Formatter<'_> {
                     ResultFlags { count: true, .. } => {}
                     ResultFlags { sum: true, .. } => total.add(Total::of_number(found)?),
                     ResultFlags { tally: true, .. } => {
+                        if found.value().byte_range().len() > LARGEST_TALLIED {
+                            let why =
+                                format_args!("{} is larger than the limit of 16 MiB for a tallied value", found.path());
+                            return Err(Error::new(ErrorKind::LimitExceeded, why));
+                        }
                         value.clear();
                         self.value(&mut value, found.value(), true)?;
                         match tally.get_mut(&value) {
