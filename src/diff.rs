@@ -22,8 +22,8 @@ pub enum Difference<A, B> {
 ///
 /// Key order counts only with `order`. What SNBT cannot carry never counts: an empty list's element
 /// type, and a NaN's payload. Where lists differ in length, equal elements at both ends are set
-/// aside first, so that one insertion is one difference. A string that does not decode differs from
-/// everything.
+/// aside first, so that one insertion is one difference. A string that does not decode equals only
+/// the same bytes.
 ///
 /// ```
 /// use nbtkit::{diff, nbt};
@@ -110,6 +110,10 @@ impl<'a, 'b, A: Node<'a>, B: Node<'b>> Differ<'_, A, B> {
     fn tags(&mut self, a: A, b: B, trail: Option<&Trail<'_>>) -> Result<()> {
         match a.kind() {
             kind if kind != b.kind() => self.report(trail, Difference::Changed(a, b)),
+            // Each level compares again, so long runs of bytes are left to the levels below.
+            _ if a.as_stored().is_some_and(|stored| stored.1.len() < 1 << 20 && Some(stored) == b.as_stored()) => {
+                Ok(())
+            }
             TagKind::Compound => self.compounds(a, b, trail),
             TagKind::List => self.sequences(a, b, trail),
             _ if equal(a, b, self.equality) => Ok(()),

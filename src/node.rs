@@ -100,6 +100,12 @@ pub trait Node<'a>: Copy + sealed::Sealed {
         self.entry(key).map(|(position, _, value)| (position, value))
     }
 
+    /// A view's encoding and bytes. Two tags of one type are equal where these are.
+    #[doc(hidden)]
+    fn as_stored(self) -> Option<(u8, &'a [u8])> {
+        None
+    }
+
     /// False if it is quick to tell that no compound at or below this tag has `key`.
     #[doc(hidden)]
     fn may_contain_key(self, _key: &str) -> bool {

@@ -67,10 +67,16 @@ fn documents(criterion: &mut Criterion) {
         time!("validate", &held, |document| document.view().validate());
         time!("snbt/compact", &views, |view| snbt::write_to(std::io::sink(), *view, Style::Compact));
         time!("snbt/pretty", &views, |view| snbt::write_to(std::io::sink(), *view, Style::Pretty));
-        time!("snbt/parse", tags.iter().map(NbtTag::to_string).collect::<Vec<_>>(), |text| snbt::parse(text).unwrap());
         time!("json", &views, |view| json::write_to(std::io::sink(), *view));
         time!("typed-json/write", &tags, |tag| encode(tag, Format::TypedJson, Compression::None));
-        time!("typed-json/read", in_format(Format::TypedJson, Compression::None), |bytes| reader.read(bytes).unwrap());
+        // As text, the schematic is past the default limits.
+        if name != "schematic" {
+            time!("snbt/parse", tags.iter().map(NbtTag::to_string).collect::<Vec<_>>(), |text| snbt::parse(text)
+                .unwrap());
+            time!("typed-json/read", in_format(Format::TypedJson, Compression::None), |bytes| reader
+                .read(bytes)
+                .unwrap());
+        }
         time!("diff", views.iter().zip(&tags).collect::<Vec<_>>(), |pair| nbtkit::diff(
             *pair.0,
             pair.1,

@@ -10,7 +10,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         check_document(document);
     }
     let Ok(text) = str::from_utf8(bytes) else { return };
-    for parsed in [snbt::parse_with(text, &ParseOptions { lenient: false, max_depth: 24 }), parse_leniently(text)] {
+    for parsed in [
+        snbt::parse_with(text, &ParseOptions { lenient: false, max_depth: 24, ..Default::default() }),
+        parse_leniently(text),
+    ] {
         match parsed {
             Ok(tag) => {
                 check_tree(&tag);

@@ -34,7 +34,7 @@ pub fn owned_roots(document: DocumentRef<'_>) -> Vec<NbtTag> {
 }
 
 pub fn parse_leniently(text: &str) -> nbtkit::Result<NbtTag> {
-    snbt::parse_with(text, &snbt::ParseOptions { lenient: true, max_depth: 24 })
+    snbt::parse_with(text, &snbt::ParseOptions { lenient: true, max_depth: 24, ..Default::default() })
 }
 
 pub fn assert_same_values<'a, 'b>(a: impl AsNode<'a>, b: impl AsNode<'b>) {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use bumpalo::Bump;
 
+use super::layout::SMALL_FILE;
 use super::{Format, Layout, binary};
 use crate::edit::{Edit, Patch, splice};
 use crate::error::{Error, ErrorKind, Result};
@@ -90,7 +91,9 @@ impl<'a> DocumentRef<'a> {
     pub fn to_bytes(self, layout: &Layout) -> Result<Vec<u8>> {
         let trailing = self.trailing_in(layout);
         match layout.format {
-            Format::Binary(format) => layout.encode(format, self.roots(), trailing, Limits::WIDEST, self.size() + 32),
+            Format::Binary(format) => {
+                layout.encode(format, self.roots(), trailing, Limits::WIDEST, Some(self.size() + SMALL_FILE))
+            }
             _ => Capped::collect(self.indexed.limits, |text| layout.write(text, self.roots(), trailing)),
         }
     }

@@ -16,6 +16,8 @@ use crate::text::StrRef;
 use crate::wire::NbtFormat;
 use crate::write::Encoder;
 
+pub(super) const SMALL_FILE: usize = 1020;
+
 /// The syntax of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Format {
@@ -118,7 +120,7 @@ impl Layout {
         }
         let is_streamed = self.compression == Compression::None && self.text == TextForm::default();
         let bytes = match self.format {
-            Format::Binary(format) => self.encode(format, roots, trailing, Limits::WIDEST, 0)?,
+            Format::Binary(format) => self.encode(format, roots, trailing, Limits::WIDEST, None)?,
             _ if is_streamed => return self.print(&mut writer, roots, trailing),
             _ => self.pack(
                 self.text.encode(Capped::collect(Limits::default(), |text| self.print(text, roots, trailing))?),
@@ -131,12 +133,15 @@ impl Layout {
     pub(super) fn encode<'a, N: Node<'a>>(
         &self,
         format: NbtFormat,
-        roots: impl Iterator<Item = (StrRef<'a>, N)>,
+        roots: impl Iterator<Item = (StrRef<'a>, N)> + Clone,
         trailing: &[u8],
         limits: Limits,
-        capacity: usize,
+        size: Option<usize>,
     ) -> Result<Vec<u8>> {
-        let mut out = Vec::with_capacity(capacity);
+        // Spare room is free, where growing copies. A root of few, flat entries is seldom large.
+        let is_flat =
+            roots.clone().take(1).flat_map(|(_, root)| root.entries()).all(|(_, value)| !value.kind().nests());
+        let mut out = Vec::with_capacity(size.unwrap_or(if is_flat { SMALL_FILE } else { 60 << 10 }));
         if format == NbtFormat::BedrockLevel {
             out.extend(u64::from(self.header_version.unwrap_or(DEFAULT_HEADER_VERSION)).to_le_bytes());
         }

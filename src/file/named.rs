@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::binary::{Extent, bytes_to_spare};
+use super::layout::SMALL_FILE;
 use super::{DocumentRef, Expect, Format, Layout, NbtReadOptions, NbtWriteOptions, Reader, read_limited};
 use crate::compress::Compression;
 use crate::error::{Error, InFile, Result};
@@ -106,10 +107,8 @@ pub fn write_bytes(root: &NamedTag, options: &NbtWriteOptions) -> Result<Vec<u8>
     let mut layout = Layout::new(Format::Binary(options.format));
     layout.compression = options.compression.unwrap_or(layout.compression);
     let roots = std::iter::once((root.name.as_str().into(), root.tag.as_node()));
-    // Giving back spare room is free, where growing copies. A flat root is seldom large.
-    let capacity = if root.tag.values().any(|value| value.kind().nests()) { 60 << 10 } else { 1000 };
-    let mut bytes = layout.encode(options.format, roots, &[], Limits::new(options.max_depth, -1), capacity)?;
-    if bytes.capacity() > 1000 {
+    let mut bytes = layout.encode(options.format, roots, &[], Limits::new(options.max_depth, -1), None)?;
+    if bytes.capacity() > SMALL_FILE {
         bytes.shrink_to_fit();
     }
     Ok(bytes)

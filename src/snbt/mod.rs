@@ -36,11 +36,14 @@ pub struct ParseOptions {
     pub lenient: bool,
     /// The deepest nesting: 512 by default, and at most [`DEPTH_CAP`](crate::DEPTH_CAP).
     pub max_depth: i32,
+    /// The tree may take memory as if read under this
+    /// [`max_decompressed_size`](crate::NbtReadOptions::max_decompressed_size).
+    pub max_decompressed_size: i64,
 }
 
 impl Default for ParseOptions {
     fn default() -> Self {
-        Self { lenient: false, max_depth: DEFAULT_DEPTH as i32 }
+        Self { lenient: false, max_depth: DEFAULT_DEPTH as i32, max_decompressed_size: DEFAULT_SIZE as i64 }
     }
 }
 
@@ -91,7 +94,7 @@ pub fn parse(text: &str) -> Result<NbtTag> {
 
 /// Parses one value. An error has a line and a column.
 pub fn parse_with(text: &str, options: &ParseOptions) -> Result<NbtTag> {
-    Parser::new(text, options.lenient, Limits::new(options.max_depth, DEFAULT_SIZE as i64)).only_value()
+    Parser::new(text, options.lenient, Limits::new(options.max_depth, options.max_decompressed_size)).only_value()
 }
 
 /// Compact text. Fails on a view's string that does not decode, and beyond

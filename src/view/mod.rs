@@ -209,6 +209,10 @@ impl<'a> Node<'a> for NbtRef<'a> {
         self.as_compound()?.entry(key)
     }
 
+    fn as_stored(self) -> Option<(u8, &'a [u8])> {
+        Some((self.indexed.encoding as u8, &self.indexed.bytes[self.byte_range()]))
+    }
+
     fn may_contain_key(self, key: &str) -> bool {
         // Each level of a search asks again, so a long scan could be repeated too often.
         const MOST_SCANNED: usize = 4096;

@@ -58,7 +58,10 @@ fn the_root_is_depth_one_and_the_limit_is_512() {
 fn an_array_adds_no_depth_and_an_empty_list_does() {
     for (text, fits) in [("{a:[I;1]}", true), ("{a:[]}", false), ("{a:[1]}", false), ("{a:{}}", false)] {
         assert_eq!(read_bytes(&encode(&tag(text), Java), &with_depth(1, strict(Java))).is_ok(), fits);
-        assert_eq!(snbt::parse_with(text, &ParseOptions { lenient: false, max_depth: 1 }).is_ok(), fits);
+        assert_eq!(
+            snbt::parse_with(text, &ParseOptions { lenient: false, max_depth: 1, ..Default::default() }).is_ok(),
+            fits
+        );
     }
 }
 
@@ -83,7 +86,10 @@ fn very_deep_text_is_refused() {
         for (levels, max_depth) in [100_000, 1_000_000].into_iter().flat_map(|all| MAX_DEPTHS.map(|max| (all, max))) {
             for level in ["[", "{a:", "bool(", "uuid(", "[I;bool("] {
                 let text = format!("{{a:{}", level.repeat(levels));
-                fails(snbt::parse_with(&text, &ParseOptions { lenient: false, max_depth }), LimitExceeded);
+                fails(
+                    snbt::parse_with(&text, &ParseOptions { lenient: false, max_depth, ..Default::default() }),
+                    LimitExceeded,
+                );
                 fails(Document::read(text.as_bytes(), &with_depth(max_depth, NbtReadOptions::any())), LimitExceeded);
                 fails(text.parse::<Literal>().map(drop), LimitExceeded);
                 fails(NbtPath::parse(&text), LimitExceeded);
