@@ -73,8 +73,6 @@ mod view;
 mod compress;
 pub mod json;
 mod print;
-#[cfg(feature = "serde")]
-pub mod serde;
 pub mod snbt;
 mod write;
 
@@ -90,6 +88,10 @@ mod file;
 pub mod region;
 mod save;
 pub mod world;
+
+// Adapters
+#[cfg(feature = "serde")]
+pub mod serde;
 
 pub use array::{ArrayIter, ArrayRef};
 pub use compress::Compression;

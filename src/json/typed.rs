@@ -79,5 +79,8 @@ pub(crate) use super::typed_read::read;
 
 #[cfg(not(feature = "typed-json"))]
 pub(crate) fn read(_: &str, _: crate::limits::Limits) -> Result<(Envelope, Roots)> {
-    Err(crate::Error::new(crate::ErrorKind::UnsupportedFeature, "reading typed JSON needs the feature `typed-json`"))
+    Err(crate::error::Error::new(
+        crate::error::ErrorKind::UnsupportedFeature,
+        "reading typed JSON needs the feature `typed-json`",
+    ))
 }

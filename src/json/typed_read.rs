@@ -26,6 +26,11 @@ pub(crate) fn read(text: &str, limits: Limits) -> Result<(Envelope, Roots)> {
         let (line, column) = (error.line(), error.column());
         let message = error.to_string();
         let message = message.trim_end_matches(&format!(" at line {line} column {column}"));
+        let message = if message == "expected value" {
+            "this is not a JSON value; JSON has no comments, fences or bare NaN"
+        } else {
+            message
+        };
         // serde_json counts a column in bytes.
         let line_text = text.split('\n').nth(line.saturating_sub(1)).unwrap_or_default();
         let column = line_text.char_indices().take_while(|&(at, _)| at < column).count();
@@ -102,24 +107,24 @@ impl<'de> Visitor<'de> for File<'_> {
             let unknown = |name: String| A::Error::custom(format_args!("unknown {key} {name:?}"));
             match key.as_str() {
                 MARKER => {
-                    let version: u32 = map.next_value()?;
+                    let version: u32 = integer(map.next_value()?, TagKind::Int)?;
                     if version != VERSION {
-                        let message = format_args!("version {version} needs a newer nbtkit; this one reads {VERSION}");
+                        let message = format!("version {version} needs a newer nbtkit; this one reads {VERSION}");
                         return self.0.pass(Err(Error::new(ErrorKind::UnsupportedFeature, message)));
                     }
                     has_version = true;
                 }
                 "format" => {
-                    envelope.format = map
-                        .next_value()
-                        .and_then(|name: String| NbtFormat::from_name(&name).ok_or_else(|| unknown(name)))?
+                    envelope.format = map.next_value().and_then(|name: String| {
+                        NbtFormat::from_name(&name.to_ascii_lowercase()).ok_or_else(|| unknown(name))
+                    })?
                 }
                 "compression" => {
-                    envelope.compression = map
-                        .next_value()
-                        .and_then(|name: String| Compression::from_name(&name).ok_or_else(|| unknown(name)))?
+                    envelope.compression = map.next_value().and_then(|name: String| {
+                        Compression::from_name(&name.to_ascii_lowercase()).ok_or_else(|| unknown(name))
+                    })?
                 }
-                "header_version" => envelope.header_version = map.next_value()?,
+                "header_version" => envelope.header_version = Some(integer(map.next_value()?, TagKind::Int)?),
                 "trailing" => envelope.trailing = map.next_value()?,
                 "roots" if roots.is_none() => roots = Some(map.next_value_seed(RootList(self.0))?),
                 _ => return Err(A::Error::custom(format_args!("unexpected key {key:?}"))),
@@ -176,13 +181,18 @@ impl<'de> Visitor<'de> for Typed<'_> {
     expecting!(NbtTag, "an object with one type as its key, such as {\"int\":1}");
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<NbtTag, A::Error> {
-        let name: &str = map.next_key()?.ok_or_else(|| A::Error::invalid_length(0, &self))?;
+        let name: &str =
+            map.next_key()?.ok_or_else(|| A::Error::custom("a tag needs its type as its key, as in {\"int\":1}"))?;
         let id = TYPE_NAMES.iter().position(|&known| known == name);
         let kind =
             id.and_then(|id| TagKind::from_id(id as u8)).ok_or_else(|| A::Error::unknown_variant(name, &TYPE_NAMES))?;
         let payload = Payload { context: self.context, depth: self.depth, kind };
         let tag = if self.is_list { map.next_value_seed(Elements(payload))? } else { map.next_value_seed(payload)? };
-        if map.next_key::<de::IgnoredAny>()?.is_some() { Err(A::Error::invalid_length(2, &self)) } else { Ok(tag) }
+        if map.next_key::<de::IgnoredAny>()?.is_some() {
+            Err(A::Error::custom("a tag has one key, its type, and this has more"))
+        } else {
+            Ok(tag)
+        }
     }
 }
 
@@ -229,26 +239,32 @@ impl Payload<'_> {
         if !self.kind.is_number() {
             return json.deserialize_any(self);
         }
-        let text = number_text(de::Deserialize::deserialize(json)?);
+        let raw = de::Deserialize::deserialize(json)?;
+        let text = number_text(raw);
         let tag = match self.kind {
             TagKind::Float => float(text, |bits| Some(f32::from_bits(bits.try_into().ok()?))).map(NbtTag::Float),
             TagKind::Double => float(text, |bits| Some(f64::from_bits(bits))).map(NbtTag::Double),
-            kind => text.parse().ok().and_then(|value| NbtTag::integer(kind, value)),
+            kind => NbtTag::integer(kind, integer::<_, D::Error>(raw, kind)?),
         };
         tag.ok_or_else(|| misfit(text, self.kind))
     }
 
     fn numbers<'de, A: SeqAccess<'de>, T: FromStr>(self, seq: A) -> Result<Vec<T>, A::Error> {
-        self.context.collect(seq, 4 * size_of::<T>(), |seq| {
-            let text = seq.next_element()?.map(number_text);
-            text.map(|text| text.parse().map_err(|_| misfit(text, self.kind))).transpose()
-        })
+        self.context
+            .collect(seq, 4 * size_of::<T>(), |seq| seq.next_element()?.map(|raw| integer(raw, self.kind)).transpose())
     }
 }
 
 /// A number's digits, whether or not they are in quotes.
 fn number_text(raw: &RawValue) -> &str {
     raw.get().trim_matches('"')
+}
+
+/// Some tools write every number with a point, as `1.0`.
+fn integer<T: FromStr, E: de::Error>(raw: &RawValue, kind: TagKind) -> Result<T, E> {
+    let text = number_text(raw);
+    let whole = text.split_once('.').filter(|(_, fraction)| fraction.bytes().all(|digit| digit == b'0'));
+    whole.map_or(text, |(whole, _)| whole).parse().map_err(|_| misfit(text, kind))
 }
 
 fn misfit<E: de::Error>(text: &str, kind: TagKind) -> E {

@@ -165,7 +165,7 @@ impl NbtPath {
     }
 
     /// Whether the path is one or more keys and nothing else.
-    pub fn is_plain_keys(&self) -> bool {
+    pub(crate) fn is_plain_keys(&self) -> bool {
         !self.ops.is_empty() && self.ops.iter().all(|op| matches!(op, Op::Key(_) | Op::MaybeLevel))
     }
 

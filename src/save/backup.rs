@@ -19,8 +19,7 @@ impl Backup {
     pub fn new<'p>(folder: &Path, bases: impl Iterator<Item = &'p Path>, inputs: &[PathBuf]) -> Result<Self> {
         let resolved = resolve(folder);
         if let Some(input) = inputs.iter().find(|input| resolved.starts_with(resolve(input))) {
-            let why =
-                format_args!("the backup folder lies inside the input {}; choose one outside it", input.display());
+            let why = format!("the backup folder lies inside the input {}; choose one outside it", input.display());
             return Err(Error::invalid(why).in_file(folder));
         }
         let common =
@@ -42,10 +41,8 @@ impl Backup {
             if resolve(&copy) != resolve(file) && same_content(file, &copy).in_file(&copy)? {
                 return Ok(());
             }
-            let why = format_args!(
-                "not saved, since the backup {} exists already; choose a new backup folder",
-                copy.display()
-            );
+            let why =
+                format!("not saved, since the backup {} exists already; choose a new backup folder", copy.display());
             return Err(Error::new(ErrorKind::Io, why).in_file(file));
         }
         create_folders_for(&copy)?;

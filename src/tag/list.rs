@@ -204,7 +204,7 @@ impl TryFrom<Vec<NbtTag>> for NbtList {
         match first_misfit(&elements) {
             None => Ok(Self::from_uniform(TagKind::End, elements)),
             Some(index) => {
-                let expected = format_args!("a list element of type {}", elements[0].kind());
+                let expected = format!("a list element of type {}", elements[0].kind());
                 Err(Error::wrong_type(expected, elements[index].kind()).within_index(index))
             }
         }

@@ -80,8 +80,7 @@ impl<'w> Pairing<'w> {
         let home = homes.next();
         let is_elsewhere = in_world.is_empty() && (self.walk.sources().next().is_some() || world_folder(copy).1);
         if !input.is_dir() && copy.folder.is_none() || is_elsewhere || homes.any(|other| Some(other) != home) {
-            let why =
-                format_args!("cannot tell where this belongs in {}; name one world on each side", input.display());
+            let why = format!("cannot tell where this belongs in {}; name one world on each side", input.display());
             return Err(Error::invalid(why).in_file(&copy.path));
         }
         Ok(home.map_or_else(|| input.join(copy.relative()), |home| home.join(folder).join(name)))

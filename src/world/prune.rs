@@ -10,7 +10,7 @@ use super::place::{REGION_FOLDERS, TERRAIN};
 use super::saving::Saver;
 use super::walk::{Part, not_a_region};
 use super::{Destination, Event, Location, Output, SaveOptions, Summary, Verdict, Walk};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::file::Reader;
 use crate::path::NbtPath;
 use crate::region::{ChunkPos, Region, RegionWriter, SLOTS, origin_in_name};
@@ -260,9 +260,8 @@ impl Walk {
                         doomed.push((chunk.map_or(SLOTS, ChunkPos::slot), finding.cause.clone()))
                     }
                     (Verdict::MissingFile, _) => {
-                        let why =
-                            format_args!("{}; the chunk was kept, since the file may only be mislaid", finding.cause);
-                        events.push(Event::Failed(finding.location.blame(Error::new(crate::ErrorKind::Io, why))));
+                        let why = format!("{}; the chunk was kept, since the file may only be mislaid", finding.cause);
+                        events.push(Event::Failed(finding.location.blame(Error::new(ErrorKind::Io, why))));
                     }
                     _ => {}
                 }

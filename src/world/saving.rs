@@ -86,7 +86,7 @@ impl<'s> Saver<'s> {
             }
             (Destination::File(_), [Entry::Failed(error)]) => return Err(error.clone()),
             (Destination::File(path), [Entry::Source(source)]) if source.folder.is_none() => {
-                Vec::from_iter((path != "-").then_some(&**path))
+                Vec::from_iter((path.as_os_str() != "-").then_some(&**path))
             }
             (Destination::File(_), _) => return Err(Error::invalid("an output file takes exactly one input file")),
         };

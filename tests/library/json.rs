@@ -80,6 +80,13 @@ mod reading {
     }
 
     #[test]
+    fn whole_numbers_may_have_a_point_and_names_any_case() {
+        let text = r#"{"nbtkit-typed-json":1.0,"format":"Bedrock","roots":[{"tag":{"compound":{
+            "a":{"int":7.0},"b":{"long_array":[9007199254740993.00]}}}}]}"#;
+        assert_eq!(detect(text).unwrap().root().unwrap().to_string(), "{a:7,b:[L;9007199254740993L]}");
+    }
+
+    #[test]
     fn a_bad_tag_is_malformed_on_its_line() {
         for bad in [
             r#"{"byte":128}"#,

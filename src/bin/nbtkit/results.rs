@@ -59,7 +59,7 @@ impl Total {
             (Some(integer), _) => Ok(Self { integers: integer.into(), ..Self::default() }),
             (None, floats @ Some(_)) => Ok(Self { floats, ..Self::default() }),
             _ => {
-                let why = format_args!(
+                let why = format!(
                     "cannot sum {}, which is of type {}; --count counts results",
                     found.path(),
                     found.value().kind()
@@ -110,7 +110,7 @@ impl Formatter<'_> {
                     ResultFlags { tally: true, .. } => {
                         if found.value().byte_range().len() > LARGEST_TALLIED {
                             let why =
-                                format_args!("{} is larger than the limit of 16 MiB for a tallied value", found.path());
+                                format!("{} is larger than the limit of 16 MiB for a tallied value", found.path());
                             return Err(Error::new(ErrorKind::LimitExceeded, why));
                         }
                         value.clear();

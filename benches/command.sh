@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Times the command as a whole process beside the programs of benches/peers. Needs hyperfine.
+#
+#   benches/command.sh WORLD [SCRATCH]
+#
+# WORLD must be from 1.18 or later, with zlib chunks. Edits run on copies in SCRATCH, which should be
+# in memory so that syncing costs nothing.
+set -euo pipefail
+world=$(realpath "$1")
+scratch=$(mktemp -d -p "${2:-/dev/shm}")
+trap 'rm -rf "$scratch"' EXIT
+cd "$(dirname "$0")/.."
+cargo build --quiet --release
+cargo build --quiet --release --manifest-path benches/peers/Cargo.toml
+PATH=$PWD/target/release:$PWD/benches/peers/target/release:$PATH
+cd "$scratch"
+ln -s "$world" world
+
+# Prints each command's median in milliseconds. A search that finds nothing exits with 1.
+medians() {
+    hyperfine --shell none --ignore-failure --warmup 3 --min-runs 15 --max-runs 60 --export-csv times.csv "$@" >/dev/null 2>&1
+    awk -F, 'NR > 1 { median = $(NF - 4); sub(/(,[^,]*){7}$/, ""); printf "%8.1f  %s\n", 1000 * median, $0 }' times.csv
+}
+
+medians 'programs floor world' 'programs count world' \
+    'nbtkit get InhabitedTime world --count -j'{1,2,'1 --peek'} \
+    'nbtkit get DataVersion world --count -j1'{,' --peek'} \
+    'nbtkit find '{minecraft:elytra,'minecraft:stone --count','-i elytra'}' world -j1' \
+    "nbtkit get '..{id:\"minecraft:chest\"}' world --count -j1" 'nbtkit get ..id world --count -j1' \
+    'nbtkit check world -j1' 'nbtkit du world -j1' 'nbtkit diff world world -j1' 'nbtkit show world -j1' \
+    'nbtkit get Data.LevelName world/level.dat'
+
+# One chunk in a hundred, spread over the world, gets a time that no other has.
+cp -RL world marked
+chmod -R u+w marked
+nbtkit get InhabitedTime marked | awk -F'[\t:]' 'NR % 100 == 0 { print $1, $2 }' | while read -r file chunk; do
+    nbtkit set InhabitedTime -1 "$file" --chunk "$chunk" --write >/dev/null
+done
+medians --prepare "sh -c 'rm -rf copy; cp -R marked copy'" \
+    'programs set copy 777' 'nbtkit set InhabitedTime 777 copy --write -j1' \
+    "nbtkit set InhabitedTime 777 copy --where '.=-1' --write -j1"
+
+for edit in : 'programs set copy 777' 'nbtkit set InhabitedTime 777 copy --write'; do
+    rm -rf copy
+    cp -R marked copy
+    $edit >/dev/null
+    echo "$(find copy -name '*.mca' -exec cat {} + | wc -c) bytes of regions after: $edit"
+done
