@@ -37,6 +37,7 @@ pub struct Edit {
     path: NbtPath,
     action: Action,
     missing: Missing,
+    is_for_chunks: bool,
 }
 
 #[derive(Clone)]
@@ -63,7 +64,7 @@ pub enum Missing {
 
 impl Edit {
     fn new(path: NbtPath, action: Action) -> Self {
-        Self { path, action, missing: Missing::default() }
+        Self { path, action, missing: Missing::default(), is_for_chunks: false }
     }
 
     /// Replaces each result. An element must fit its list, unless the list is mixed already or all
@@ -104,7 +105,7 @@ impl Edit {
     }
 
     pub(crate) fn for_chunks(&self) -> Self {
-        Self { path: self.path.for_chunks(), ..self.clone() }
+        Self { path: self.path.for_chunks(), is_for_chunks: true, ..self.clone() }
     }
 
     /// Edits an owned tree, and returns the number of results, changed or not.

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::limits::{Budget, Limits};
 use crate::node::{AsNode, Lookup, Node, Value, wrapped};
-use crate::path::{Child, States};
+use crate::path::{Child, LEVEL, States};
 use crate::snbt::{Literal, Shape};
 use crate::tag::{CompoundBuilder, Key, NbtList, NbtTag};
 
@@ -26,10 +26,11 @@ impl Edit {
     pub(crate) fn plan_within<'a>(&self, root: impl Node<'a>, budget: &mut Budget) -> Result<Plan> {
         if let Action::Merge(literal @ Literal(Shape::Exact(_) | Shape::Unsuffixed(_) | Shape::List(_))) = &self.action
         {
-            return Err(not_a_compound(literal.resolve::<crate::tag::TagRef<'_>>(None, None)?.kind()));
+            return Err(not_a_compound(literal.resolve::<crate::tag::TagRef<'_>>(None, &[])?.kind()));
         }
         budget.spend(PATCH_COST)?;
-        let mut planner = Planner { edit: self, matches: 0, budget };
+        let moved = self.moved_under_level(root);
+        let mut planner = Planner { edit: moved.as_ref().unwrap_or(self), matches: 0, budget };
         let patch = planner.tag(root, States::START)?;
         match &patch {
             Some(Patch::Remove) => Err(Error::invalid("the root cannot be removed")),
@@ -38,6 +39,21 @@ impl Edit {
             }
             _ => Ok(Plan { matches: planner.matches, patch }),
         }
+    }
+}
+
+impl Edit {
+    /// A merge into the root of a chunk from before 1.18, with the keys that the chunk keeps under
+    /// `Level` moved there. Otherwise they would be planted beside it, and hide the real ones.
+    fn moved_under_level<'a>(&self, root: impl Node<'a>) -> Option<Self> {
+        let Action::Merge(Literal(Shape::Compound(entries))) = &self.action else { return None };
+        let (_, level) = root.find(LEVEL).filter(|_| self.is_for_chunks && self.path.selects_only_root(root))?;
+        let is_under =
+            |(key, _): &(Key, Literal)| root.find(key.as_str()).is_none() && level.find(key.as_str()).is_some();
+        let (under, mut entries): (Vec<_>, Vec<_>) = entries.iter().cloned().partition(is_under);
+        entries.insert(0, (Key::new(LEVEL), Literal(Shape::Compound(under))));
+        Some(Self { action: Action::Merge(Literal(Shape::Compound(entries))), ..self.clone() })
+            .filter(|_| level.kind() == TagKind::Compound)
     }
 }
 
@@ -113,7 +129,7 @@ impl Planner<'_> {
     }
 
     fn add_missing<'a, N: Node<'a>>(&mut self, compound: N, states: States, within: &mut Within) -> Result<()> {
-        let Edit { path, action, missing } = self.edit;
+        let Edit { path, action, missing, .. } = self.edit;
         let (value, most_keys) = match (action, missing) {
             (Action::Set(value), Missing::AddLastKey) => (value, 1),
             (Action::Set(value) | Action::Merge(value) | Action::Insert(value, _), Missing::Create) => {

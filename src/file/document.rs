@@ -22,6 +22,7 @@ pub(crate) struct Frame {
     pub start: usize,
     pub end: usize,
     pub has_comments: bool,
+    pub may_be_json: bool,
     /// How many stray bytes follow the compressed stream.
     pub after_stream: usize,
 }
@@ -29,7 +30,7 @@ pub(crate) struct Frame {
 impl Frame {
     #[inline]
     pub fn new(layout: Layout) -> Self {
-        Self { layout, start: 0, end: 0, has_comments: false, after_stream: 0 }
+        Self { layout, start: 0, end: 0, has_comments: false, may_be_json: false, after_stream: 0 }
     }
 }
 
@@ -80,6 +81,12 @@ impl<'a> DocumentRef<'a> {
     /// The bytes after the last root.
     pub fn trailing(self) -> &'a [u8] {
         &self.indexed.bytes[self.frame.end..]
+    }
+
+    /// Whether detection took for SNBT a text that may be plain JSON, and that had no file name to
+    /// tell. If it is JSON, its numbers have lost their types.
+    pub fn may_be_plain_json(self) -> bool {
+        self.frame.may_be_json
     }
 
     /// Checks every key and string now. Otherwise each is checked when it is read.

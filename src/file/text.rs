@@ -10,6 +10,7 @@ use crate::json::typed::{self, Roots};
 use crate::kind::TagKind;
 use crate::limits::Limits;
 use crate::node::AsNode;
+use crate::print::BARE;
 use crate::snbt::Parser;
 use crate::tag::NbtTag;
 use crate::wire::Encoding;
@@ -96,6 +97,7 @@ pub(super) fn to_binary(
             return Err(Error::new(ErrorKind::UnsupportedFeature, why));
         }
     };
+    frame.may_be_json = hint == TextHint::None && format == Format::Snbt && quotes_a_plain_key(&text);
     out.clear();
     for (name, tag) in roots {
         Encoder { encoding: Encoding::Wide, limits }.tag(out, Some(name.as_str().into()), tag.as_node(), 0)?;
@@ -104,6 +106,12 @@ pub(super) fn to_binary(
     out.extend(trailing);
     Limits::WIDEST.check_size(out.len())?;
     Ok(frame)
+}
+
+/// Whether the first key is in quotes that only JSON needs.
+fn quotes_a_plain_key(text: &str) -> bool {
+    let key = text.trim_start().strip_prefix('{').and_then(|rest| rest.trim_start().strip_prefix('"')?.split_once('"'));
+    key.is_some_and(|(key, _)| !key.is_empty() && key.bytes().all(|byte| BARE[usize::from(byte)]))
 }
 
 /// A bare word is a valid SNBT string, but a file that starts with one is not meant as SNBT.

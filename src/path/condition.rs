@@ -55,7 +55,7 @@ impl FromStr for Condition {
             Err(_) if operand.starts_with(|c: char| c.is_alphabetic() || c == '#') => operand.into(),
             parsed => parsed?,
         };
-        let as_kind = |kind| literal.resolve::<TagRef<'_>>(kind, None);
+        let as_kind = |kind| literal.resolve::<TagRef<'_>>(kind, &[]);
         let value =
             as_kind(None).or_else(|_| as_kind(Some(TagKind::Long))).or_else(|_| as_kind(Some(TagKind::Double)))?;
         let is_fraction = matches!(literal.0, Shape::Unsuffixed(_)) && value.kind() == TagKind::Double;

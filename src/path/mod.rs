@@ -62,7 +62,7 @@ enum Op {
 }
 
 /// The compound under which chunks kept their data before 1.18.
-const LEVEL: &str = "Level";
+pub(crate) const LEVEL: &str = "Level";
 
 impl NbtPath {
     /// Keeps only the results for which `condition` holds.
@@ -149,12 +149,16 @@ impl NbtPath {
         let keys: Vec<_> = tag.entries().take(MOST_KEYS).map(|(key, _)| Step::Key(key).to_string()).collect();
         let more = if tag.entries().nth(MOST_KEYS).is_some() { ", …" } else { "" };
         let there = match tag.element_kind() {
-            Some(_) => format!("a tag of type {} with {} elements", tag.kind(), tag.elements().len()),
+            Some(_) => {
+                format!("a tag of type {} with {} elements, which [] or [0] selects", tag.kind(), tag.elements().len())
+            }
             None if !keys.is_empty() => format!("a compound with the keys {}{more}", keys.join(", ")),
             None if tag.kind().nests() => "an empty compound".into(),
             None => format!("a tag of type {}", tag.kind()),
         };
-        format!("the path got as far as {place}, {there}")
+        let is_pattern = matches!(self.ops[prefix.ops.len()], Op::Filter(_));
+        let hint = if is_pattern { "; a pattern's values must have the same types, such as 1b for a Byte" } else { "" };
+        format!("the path got as far as {place}, {there}{hint}")
     }
 
     /// Bytes that every document with a result contains, if a pattern asks for a string.
@@ -167,6 +171,10 @@ impl NbtPath {
     /// Whether the path is one or more keys and nothing else.
     pub(crate) fn is_plain_keys(&self) -> bool {
         !self.ops.is_empty() && self.ops.iter().all(|op| matches!(op, Op::Key(_) | Op::MaybeLevel))
+    }
+
+    pub(crate) fn selects_only_root<'a>(&self, root: impl Node<'a>) -> bool {
+        !self.descends() && self.selects(root, self.arrive(root, States::START))
     }
 
     /// Whether the path has `..`.

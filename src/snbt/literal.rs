@@ -89,16 +89,18 @@ impl Literal {
 
     /// The tag that this is in the place of `old`.
     pub(crate) fn replacing<'a, N: Node<'a>>(&self, old: Option<N>) -> Result<NbtTag> {
-        self.resolve(old.map(N::kind), old)
+        self.resolve(old.map(N::kind), old.as_slice())
     }
 
     /// The tag that this is as a new element of a list or an array.
     pub(crate) fn joining<'a, N: Node<'a>>(&self, sequence: N) -> Result<NbtTag> {
-        self.resolve(sequence.element_kind(), sequence.elements().next().map(unwrapped))
+        let models: Vec<_> = sequence.elements().take(MOST_MODELS).map(unwrapped).collect();
+        self.resolve(sequence.element_kind(), &models)
     }
 
-    /// A number takes `kind`, and the parts of a container follow those of `model`.
-    pub(crate) fn resolve<'a, N: Node<'a>>(&self, kind: Option<TagKind>, model: Option<N>) -> Result<NbtTag> {
+    /// A number takes `kind`, and the parts of a container follow those of the first of `models` that
+    /// has them.
+    pub(crate) fn resolve<'a, N: Node<'a>>(&self, kind: Option<TagKind>, models: &[N]) -> Result<NbtTag> {
         match &self.0 {
             Shape::Exact(tag) => Ok(tag.clone()),
             Shape::Unsuffixed(text) => {
@@ -109,13 +111,14 @@ impl Literal {
                         .reworded(|why| format!("{why}; a suffix sets another type"))
                 })
             }
-            Shape::List(elements) => resolve_list(elements, model),
+            Shape::List(elements) => resolve_list(elements, models),
             Shape::Compound(entries) => {
-                let models = model.map(|model| Lookup::new(model, entries.len()));
+                let models: Vec<_> = models.iter().map(|&model| Lookup::new(model, entries.len())).collect();
                 let mut compound = CompoundBuilder::with_capacity(entries.len());
                 for (key, value) in entries {
-                    let old = models.as_ref().and_then(|models| models.find(key.as_str())).map(|(_, old)| old);
-                    compound.push(key.clone(), value.replacing(old).map_err(|error| error.within_key(key.as_text()))?);
+                    let olds: Vec<_> = models.iter().filter_map(|model| Some(model.find(key.as_str())?.1)).collect();
+                    let value = value.resolve(olds.first().map(|old| old.kind()), &olds);
+                    compound.push(key.clone(), value.map_err(|error| error.within_key(key.as_text()))?);
                 }
                 Ok(compound.finish().into())
             }
@@ -123,20 +126,26 @@ impl Literal {
     }
 }
 
-fn resolve_list<'a, N: Node<'a>>(elements: &[Literal], model: Option<N>) -> Result<NbtTag> {
-    let old_kind = model.and_then(N::element_kind);
+/// Items and entities have optional keys, so one element is not model enough for the next.
+const MOST_MODELS: usize = 64;
+
+fn resolve_list<'a, N: Node<'a>>(elements: &[Literal], lists: &[N]) -> Result<NbtTag> {
+    let old_kind = lists.iter().filter_map(|list| list.element_kind()).find(|&kind| kind != TagKind::End);
     if elements.is_empty() {
-        return Ok(NbtList::of_kind(old_kind.unwrap_or_default()).into());
+        return Ok(NbtList::of_kind(lists.first().and_then(|list| list.element_kind()).unwrap_or_default()).into());
     }
     let number_kind = shared_number_kind(elements, old_kind);
-    let mut models = model.into_iter().flat_map(N::elements).map(unwrapped);
-    let mut model = None;
+    let mut models: Vec<_> = lists.iter().flat_map(|list| list.elements()).take(MOST_MODELS).map(unwrapped).collect();
+    // The element that is replaced comes first.
+    models.splice(..0, models.first().copied());
+    let mut replaced = lists.iter().take(1).flat_map(|list| list.elements()).map(unwrapped);
     let mut tags = Vec::with_capacity(elements.len());
     for (index, element) in elements.iter().enumerate() {
-        model = models.next().or(model);
-        tags.push(
-            element.resolve(number_kind.or(model.map(N::kind)), model).map_err(|error| error.within_index(index))?,
-        );
+        if let Some(old) = replaced.next() {
+            models[0] = old;
+        }
+        let tag = element.resolve(number_kind.or(models.first().map(|old| old.kind())), &models);
+        tags.push(tag.map_err(|error| error.within_index(index))?);
     }
     Ok(NbtList::mixed(tags).into())
 }

@@ -82,7 +82,8 @@ impl Walk {
                 }
             }
         }
-        if shapes[0] != shapes[1] {
+        // One chunk can stand for a file.
+        if shapes[0] != shapes[1] && (shapes.contains(&"a folder") || self.settings.chunk.is_none()) {
             return Err(Error::invalid(format_args!("cannot compare {} with {}", shapes[0], shapes[1])));
         }
         let jobs = pairs.into_iter().flat_map(|(name, sources)| comparison.jobs(name.into(), sources));
@@ -109,7 +110,7 @@ impl<T> Comparison<'_, T> {
     fn jobs<'w>(&self, name: Arc<Path>, sources: Sources<'w>) -> Vec<Job<'w>> {
         let progress = Job::Progress(sources[0].map_or(0, |source| source.size));
         let is_region = |side: usize| sources[side].is_some_and(|source| self.walks[side].is_region(source));
-        if !is_region(0) && !is_region(1) {
+        if (0..2).any(|side| sources[side].is_some() && !is_region(side)) {
             return vec![Job::Files(name, sources), progress];
         }
         let open = |side: usize| match sources[side] {
@@ -193,12 +194,25 @@ impl<T> Comparison<'_, T> {
                 return Ok(());
             }
         }
-        let a = self.walks[0].read_file(left, old, out).in_file(&old.path)?;
-        match (a, self.walks[1].read_file(right, new, out).in_file(&new.path)?) {
-            (Some((a, _)), Some((b, _))) => self.documents(location, [a, b], old.folder.is_none(), out),
+        match (self.document(0, old, left, out)?, self.document(1, new, right, out)?) {
+            (Some(a), Some(b)) => self.documents(location, [a, b], old.folder.is_none(), out),
             (None, None) => Ok(()),
             _ => (self.describe)(&Delta { location: Some(location), kind: DeltaKind::Changed }, out),
         }
+    }
+
+    fn document<'r>(
+        &self,
+        side: usize,
+        source: &Source,
+        reader: &'r mut Reader,
+        out: &mut Output<'_, '_, T>,
+    ) -> Result<Option<DocumentRef<'r>>> {
+        let walk = self.walks[side];
+        if walk.is_region(source) {
+            return walk.read_single(reader).map(Some);
+        }
+        Ok(walk.read_file(reader, source, out).in_file(&source.path)?.map(|(document, _)| document))
     }
 
     fn documents(

@@ -7,6 +7,7 @@ use std::{fs, io};
 
 use super::place::Place;
 use crate::error::Error;
+use crate::region::ChunkPos;
 use crate::save::absolute;
 
 const EXTENSIONS: [&str; 9] = ["mca", "mcr", "dat", "nbt", "schem", "schematic", "litematic", "mcstructure", "snbt"];
@@ -71,12 +72,24 @@ impl Listing {
         }
         let real = fs::canonicalize(input).unwrap_or_else(|_| input.to_owned());
         match fs::metadata(input) {
-            Ok(metadata) if metadata.is_dir() => self.folder(input, real, &input.into()),
+            Ok(metadata) if metadata.is_dir() => {
+                self.folder(input, real, &input.into());
+                if self.entries.is_empty() {
+                    self.entries.push(Entry::Note(format!("{}: the folder has no NBT files", input.display())));
+                }
+            }
             Ok(metadata) => {
                 let is_repeat = !self.seen.insert(real);
                 self.entries.push(Entry::Source(Source { size: metadata.len(), is_repeat, ..Source::named(input) }));
             }
-            Err(error) => self.fail(input, error),
+            Err(error) => {
+                let text = input.to_string_lossy();
+                let chunk = text.rsplit_once(':').and_then(|(_, chunk)| chunk.parse::<ChunkPos>().ok());
+                let hint =
+                    chunk.map(|chunk| format!("; name the region alone, and add --chunk {chunk}")).unwrap_or_default();
+                self.entries
+                    .push(Entry::Failed(Error::from(error).reworded(|why| format!("{why}{hint}")).in_file(input)));
+            }
         }
     }
 

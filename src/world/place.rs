@@ -49,7 +49,12 @@ fn dimension_of(folders: &[&str]) -> String {
         let more = rest.iter().take_while(|&name| *name != "data" && !REGION_FOLDERS.contains(name));
         return more.fold(format!("{namespace}:{first}"), |name, part| name + "/" + part);
     }
-    numbered_dimension(folders.iter().rev().find_map(|name| name.strip_prefix("DIM")?.parse().ok()).unwrap_or(0))
+    let numbered = folders.iter().rev().find_map(|name| name.strip_prefix("DIM")?.parse().ok());
+    // Some mods name theirs, as in `DIM_MYST5`.
+    match (numbered, folders.iter().rev().take(2).find(|name| name.starts_with("DIM_"))) {
+        (None, Some(&named)) => named.into(),
+        _ => numbered_dimension(numbered.unwrap_or(0)),
+    }
 }
 
 /// The folder above a region's own folder and its dimension's folders.

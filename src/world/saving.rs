@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::listing::{Entry, Source};
 use super::{Event, Walk};
-use crate::error::{Error, InFile, Result};
-use crate::region::{ChunkCompression, Region, RegionWriter};
+use crate::error::{Error, ErrorKind, InFile, Result};
+use crate::region::{ChunkCompression, Region, RegionWriter, is_region_name};
 use crate::save::{Backup, Staged, Stamp, WorldLock, absolute};
 
 /// Where changes go.
@@ -82,10 +82,22 @@ impl<'s> Saver<'s> {
                 return Err(Error::invalid("standard input cannot be changed in place; name an output file"));
             }
             (Destination::InPlace, _) => {
+                // Often a value with a space in it, of which only the first word would be saved.
+                if let Some(missing) = walk.inputs.iter().find(|input| !input.exists()) {
+                    return Err(
+                        Error::new(ErrorKind::Io, "there is no such input, so nothing was changed").in_file(missing)
+                    );
+                }
                 walk.sources().map(|source| &*source.path).chain(walk.inputs.iter().map(PathBuf::as_path)).collect()
             }
             (Destination::File(_), [Entry::Failed(error)]) => return Err(error.clone()),
             (Destination::File(path), [Entry::Source(source)]) if source.folder.is_none() => {
+                if is_region_name(path) != walk.is_region(source) && (is_region_name(path) || path.exists()) {
+                    return Err(Error::invalid(
+                        "a region cannot take the place of another kind of file, nor the reverse",
+                    )
+                    .in_file(path));
+                }
                 Vec::from_iter((path.as_os_str() != "-").then_some(&**path))
             }
             (Destination::File(_), _) => return Err(Error::invalid("an output file takes exactly one input file")),

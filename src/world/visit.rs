@@ -1,6 +1,6 @@
 //! From a walk's parts to its documents, and the plain scan over them.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::io;
 
 use super::event::Message;
@@ -24,6 +24,7 @@ pub struct Visit<'a> {
     document: DocumentRef<'a>,
     root: NbtRef<'a>,
     holders: RefCell<Holders>,
+    is_structure: OnceCell<bool>,
 }
 
 impl<'a> Visit<'a> {
@@ -40,6 +41,7 @@ impl<'a> Visit<'a> {
             document,
             root: document.root()?,
             holders: RefCell::default(),
+            is_structure: OnceCell::new(),
         })
     }
 
@@ -52,6 +54,7 @@ impl<'a> Visit<'a> {
             document,
             root,
             holders: RefCell::default(),
+            is_structure: OnceCell::new(),
         };
         document.roots().enumerate().map(visit)
     }
@@ -81,9 +84,22 @@ impl<'a> Visit<'a> {
         &self.source.place().dimension
     }
 
-    /// Where the nearest block entity, entity or player around a result is.
+    /// Where the nearest block entity, entity or player around a result is. Nothing in a
+    /// structure or a schematic has a position.
     pub fn position(&self, found: &Found<'_, 'a, NbtRef<'a>>) -> Option<Position> {
         let (block, named) = self.holders.borrow_mut().nearest(found)?;
+        // A structure or a schematic keeps coordinates that are no place in any world.
+        let extension = self.source.path.extension().unwrap_or_default();
+        let is_schematic = ["schem", "schematic", "litematic", "mcstructure"]
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known));
+        if is_schematic
+            || *self.is_structure.get_or_init(|| {
+                self.chunk.is_none() && ["size", "blocks"].iter().all(|key| self.root.get(key).is_some())
+            })
+        {
+            return None;
+        }
         // In a chunk the folder decides; old entities carry numbers that mods give other meanings.
         let dimension = named.filter(|_| self.chunk.is_none()).unwrap_or_else(|| self.dimension().to_owned());
         Some(Position { dimension, block })

@@ -54,3 +54,22 @@ fn a_failed_conversion_leaves_the_old_file() {
 fn a_long_array_for_bedrock_is_pointed_out() {
     Sandbox::new().feed("convert - a.mcstructure", b"{a:[{b:[L;1L]}]}").exits(0).says("LongArray");
 }
+
+#[test]
+fn plain_json_from_a_pipe_does_not_replace_typed_data() {
+    let dir = Sandbox::new();
+    dir.write("a.nbt", java("{OnGround:1b}"));
+    dir.feed("convert - a.nbt --force", br#"{"OnGround":1}"#).exits(2).says("plain JSON");
+    assert_eq!(dir.ok("get OnGround a.nbt"), "1b");
+    dir.feed("convert - a.nbt --force --from snbt", br#"{"OnGround":0b}"#).exits(0);
+    assert_eq!(dir.ok("get OnGround a.nbt"), "0b");
+}
+
+#[test]
+fn text_does_not_replace_a_damaged_binary_file_in_a_guessed_format() {
+    let dir = Sandbox::new();
+    dir.write("a.snbt", "{name:x}");
+    dir.ok("convert a.snbt a.dat --to bedrock-level");
+    dir.write("a.dat", &dir.read("a.dat")[..15]);
+    dir.refuses("convert a.snbt a.dat --force", "--to");
+}

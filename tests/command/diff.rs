@@ -55,3 +55,12 @@ fn compression_is_no_difference_but_damage_is_an_error() {
     assert_eq!(dir.ok("diff a.mca b.mca"), "");
     dir.run("diff a.mca c.mca").exits(2).says("c.mca:0,0");
 }
+
+#[test]
+fn a_chunk_compares_with_a_file() {
+    let dir = Sandbox::with_world();
+    dir.ok(&format!("convert {TERRAIN} chunk.snbt --chunk 0,0"));
+    assert_eq!(dir.ok(&format!("diff chunk.snbt {TERRAIN} --chunk 0,0")), "");
+    dir.ok("set xPos 9 chunk.snbt --write");
+    assert_eq!(dir.run(&format!("diff {TERRAIN} chunk.snbt --chunk 0,0")).exits(1).column(1), ["xPos"]);
+}

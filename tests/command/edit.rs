@@ -25,6 +25,8 @@ fn each_edit_does_what_it_says_and_numbers_keep_their_type() {
         ("{}", "set a.b 1 --create", "{a:{b:1}}"),
         ("{a:{b:1s,c:2}}", "merge . '{a:{b:3,d:4}}'", "{a:{b:3s,c:2,d:4}}"),
         ("{a:[1L]}", "insert a 2", "{a:[1L,2L]}"),
+        ("{a:[{k:1b},{f:1f}]}", "insert a '{k:3,f:2}'", "{a:[{k:1b},{f:1.0f},{k:3b,f:2.0f}]}"),
+        ("{a:[{f:1f},{k:2b}]}", "set a '[{k:2},{f:2}]'", "{a:[{k:2b},{f:2.0f}]}"),
         ("{a:[B;1b]}", "insert a 2 --at 0", "{a:[B;2b,1b]}"),
         ("{a:[1,2,3]}", "remove a[] --where '.>=2'", "{a:[1]}"),
         ("{a:{k:{k:1}},k:2}", "remove ..k", "{a:{}}"),
@@ -156,4 +158,38 @@ fn an_output_file_takes_the_result_of_one_input() {
 #[test]
 fn a_file_named_twice_is_edited_once() {
     assert_eq!(edited("{a:[1]}", "insert a 2 ./a.nbt ."), "{a:[1,2]}");
+}
+
+#[test]
+fn a_slip_of_the_hand_saves_nothing() {
+    let dir = Sandbox::with_world();
+    dir.refuses(&format!("set Data.LevelName --text My World {LEVEL} --write"), "no such input");
+    dir.refuses(&format!("set Data.LevelName --dry-run {LEVEL} --write"), "unknown flag");
+    dir.refuses(&format!("set Data.LevelName x {LEVEL} -o {TERRAIN}"), "another kind of file");
+    dir.refuses(&format!("set InhabitedTime 1 {TERRAIN} -o {LEVEL}"), "another kind of file");
+}
+
+#[test]
+fn a_merge_into_an_old_chunk_reaches_the_keys_under_level() {
+    let dir = Sandbox::new();
+    dir.write("r.0.0.mca", RawRegion::new().with(0, &java("{Level:{InhabitedTime:1L}}")).0);
+    dir.ok("merge . '{InhabitedTime:5,new:1}' r.0.0.mca --write");
+    assert_eq!(dir.ok("show --compact r.0.0.mca"), "{Level:{InhabitedTime:5L},new:1}");
+}
+
+#[test]
+fn a_miss_says_how_far_the_path_got() {
+    Sandbox::with_world()
+        .run(&format!("set Data.Playr.Health 20 {LEVEL}"))
+        .exits(1)
+        .says("as far as Data,")
+        .says("--create");
+}
+
+#[test]
+fn a_backup_inside_the_world_gets_a_warning() {
+    Sandbox::with_world()
+        .run(&format!("set Data.LevelName x {LEVEL} --write --backup world/old"))
+        .exits(0)
+        .says("inside a world");
 }

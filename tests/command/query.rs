@@ -154,3 +154,12 @@ fn only_peeking_skips_the_checksum() {
         dir.run(line).exits(2).says("checksum");
     }
 }
+
+#[test]
+fn a_template_has_no_positions_and_a_named_mod_dimension_keeps_its_name() {
+    let dir = Sandbox::with_world();
+    let chest = "{id:lost_chest,x:1,y:2,z:3}";
+    dir.write("house.nbt", java(&format!("{{size:[1,1,1],blocks:[{{nbt:{chest}}}]}}")));
+    dir.write("world/DIM_MYST5/region/r.0.0.mca", RawRegion::new().with(0, &java(&format!("{{a:{chest}}}"))).0);
+    assert_eq!(dir.run("find lost_chest house.nbt world").column(3), ["", "DIM_MYST5 1 2 3"]);
+}

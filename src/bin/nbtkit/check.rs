@@ -10,7 +10,7 @@ use crate::console::{Console, until_pipe_closes};
 /// Read everything, and list what is damaged
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  nbtkit check world\n\nRepair what it finds with `restore --damaged` or `prune --damaged`."
+    after_help = "Example:\n  nbtkit check world\n\nRepair chunks with `restore --damaged` or `prune --damaged`. Copy other files back from a backup."
 )]
 pub struct Args {
     /// Files, regions or folders

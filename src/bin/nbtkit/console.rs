@@ -35,6 +35,8 @@ struct State {
     started: Instant,
     flushed: Instant,
     has_failed: bool,
+    /// Whoever reads a pipe may print to the terminal that the bar is on.
+    has_piped: bool,
 }
 
 fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
@@ -59,7 +61,8 @@ impl Console {
         let out: Box<dyn Write + Send> =
             if colour { Box::new(AutoStream::always(io::stdout())) } else { Box::new(io::stdout()) };
         let (out, now) = (BufWriter::with_capacity(64 << 10, out), Instant::now());
-        let state = State { out, is_terminal, bar: None, started: now, flushed: now, has_failed: false };
+        let state =
+            State { out, is_terminal, bar: None, started: now, flushed: now, has_failed: false, has_piped: false };
         Self { look: Look { colour, is_terminal, json: flags.json }, flags, state: Arc::new(Mutex::new(state)) }
     }
 
@@ -104,7 +107,10 @@ impl Console {
     }
 
     pub fn line(&self, fill: impl FnOnce(&mut Line<'_>) -> Result<()>) -> Result<()> {
-        self.look.line(&mut { self }, fill)
+        // In one write, so that the progress bar is not drawn into it.
+        let mut text = Vec::new();
+        self.look.line(&mut text, fill)?;
+        Ok({ self }.write_all(&text)?)
     }
 
     pub fn note(&self, note: impl Display) {
@@ -147,6 +153,7 @@ impl Write for &Console {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut state = lock(&self.state);
         if !state.is_terminal {
+            state.has_piped = true;
             return state.out.write_all(bytes).map(|()| bytes.len());
         }
         // SNBT and JSON leave U+0080 to U+009F as they are, and some terminals obey them.
@@ -184,7 +191,7 @@ impl State {
             // The next write reports an error again.
             let _ = self.flush();
         }
-        if done >= total {
+        if done >= total || self.has_piped {
             self.bar.take().iter().for_each(ProgressBar::finish_and_clear);
         } else if shows_bar && self.started.elapsed() > PATIENCE {
             let style = || {

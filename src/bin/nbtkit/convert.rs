@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use nbtkit::region::is_region_name;
 use nbtkit::{
-    Compression, DocumentRef, Format, Layout, NbtFormat, NbtReadOptions, NbtRef, Node, Reader, Result, TagKind,
-    WorldLock,
+    Compression, DocumentRef, Error, ErrorKind, Format, Layout, NbtFormat, NbtReadOptions, NbtRef, Node, Reader,
+    Result, TagKind, WorldLock,
 };
 
 use crate::Outcome;
@@ -69,15 +69,29 @@ impl Args {
         if exists && !self.force {
             return Err(usage_error(format_args!("{output}: the file exists; add --force to replace it")));
         }
-        let _lock = (!is_stdout).then(|| WorldLock::acquire(&self.output, self.force)).transpose()?;
+        // Replacing a file always takes --force, so here it cannot silence the guess about old games.
+        let lock = |force| WorldLock::acquire(&self.output, force);
+        let overrule = |guess| {
+            lock(true).inspect(|_| console.note(format_args!("warning: {guess}; going on, since --force is given")))
+        };
+        let _lock = (!is_stdout)
+            .then(|| lock(false).or_else(|error| if self.force { overrule(error) } else { Err(error) }))
+            .transpose()?;
         let (mut reader, mut old_reader) =
             (Reader::default(), Reader::new(NbtReadOptions { lenient: true, ..console.flags.read_options() }));
         let document = console.walk([&self.input]).read_single(&mut reader)?;
         let old = (exists && self.to.is_none() && self.output.is_file()).then(|| old_reader.read_file(&self.output));
+        // A damaged binary file had a format, which a text input cannot tell.
+        let is_damaged = |error: &Error| error.offset() > Some(0) && document.layout().binary_format().is_none();
         if let Some(Err(error)) = &old
-            && error.kind() == nbtkit::ErrorKind::LimitExceeded
+            && (error.kind() == ErrorKind::LimitExceeded || is_damaged(error))
         {
-            return Err(usage_error(format_args!("{error}; or name its format with --to")));
+            return Err(usage_error(format_args!("{error}; to replace this file, name its format with --to")));
+        }
+        if document.may_be_plain_json() {
+            let why =
+                "this looks like plain JSON, which has no number types; use typed-json, or --from snbt if it is SNBT";
+            return Err(usage_error(format_args!("{}: {why}", self.input.display())));
         }
         let is_unreadable = matches!(old, Some(Err(_)));
         let old = old.and_then(Result::ok);
@@ -120,7 +134,7 @@ impl Args {
         // An error in the input must not be reported under the output's name.
         document
             .validate()
-            .map_err(|error| nbtkit::Error::new(error.kind(), format_args!("{}: {error}", self.input.display())))?;
+            .map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", self.input.display())))?;
         if is_stdout { write(&mut console) } else { nbtkit::replace_file_with(&self.output, write) }?;
         Ok(Outcome::Done)
     }

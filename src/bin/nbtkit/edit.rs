@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use nbtkit::world::Event;
-use nbtkit::{Edit, Error, Literal, Missing, NbtPath, Result};
+use nbtkit::world::Walk;
+use nbtkit::{DocumentRef, Edit, Error, Literal, Missing, NbtPath, Reader, Result};
 
 use crate::Outcome;
 use crate::console::Console;
-use crate::flags::{Where, parse};
+use crate::flags::{Where, parse, usage_error};
 use crate::line::Pieces;
 use crate::saving::{SaveFlags, count};
 
@@ -15,7 +16,8 @@ use crate::saving::{SaveFlags, count};
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
   nbtkit set Data.Player.Health 20 world/level.dat --write
-  nbtkit set 'sections[].biomes.palette[]' --where '.="minecraft:desert"' --text minecraft:plains world
+  nbtkit set Data.LevelName --text 'My World' world/level.dat
+  nbtkit set ..count 64 --where '.>64' world --write --backup before
 
 A number without a suffix takes the type of the value that it replaces. In a single document a
 missing last key is added; across a region or a folder, only with --create."#)]
@@ -101,6 +103,9 @@ impl ValueArgs {
         if self.text {
             return Ok(self.value.as_str().into());
         }
+        if self.value.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic)) {
+            return Err(usage_error(format_args!("unknown flag {}; if it is the value, add --text", self.value)));
+        }
         parse("value", &self.value)
             .map_err(|error| Error::new(error.kind(), format_args!("{error}; for a plain string, add --text")))
     }
@@ -109,36 +114,48 @@ impl ValueArgs {
 impl Set {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let value = self.value.literal()?;
-        self.target.run(console, &self.path, self.value.create, |path| Edit::set(path, value))
+        self.target.run(console, &self.path, Some(self.value.create), |path| Edit::set(path, value))
     }
 }
 
 impl Merge {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let compound: Literal = parse("compound", &self.compound)?;
-        self.target.run(console, &self.path, self.create, |path| Edit::merge(path, compound))
+        self.target.run(console, &self.path, Some(self.create), |path| Edit::merge(path, compound))
     }
 }
 
 impl Insert {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let value = self.value.literal()?;
-        self.target.run(console, &self.path, self.value.create, |path| Edit::insert(path, self.at.unwrap_or(-1), value))
+        self.target
+            .run(console, &self.path, Some(self.value.create), |path| Edit::insert(path, self.at.unwrap_or(-1), value))
     }
 }
 
 impl Remove {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        self.target.run(console, &self.path, false, Edit::remove)
+        self.target.run(console, &self.path, None, Edit::remove)
     }
 }
 
 impl Target {
-    fn run(&self, console: &Console, path: &str, create: bool, edit: impl FnOnce(NbtPath) -> Edit) -> Result<Outcome> {
+    /// `create` is `None` for a command without that flag.
+    fn run(
+        &self,
+        console: &Console,
+        path: &str,
+        create: Option<bool>,
+        edit: impl FnOnce(NbtPath) -> Edit,
+    ) -> Result<Outcome> {
+        if self.save.is_to_stdout() && console.look.is_terminal {
+            return Err(usage_error("this could print binary data on a terminal; give -o a file, or redirect it"));
+        }
+        let (path, walk) = (self.filter.narrow(path)?, console.walk(&self.inputs));
         let edit =
-            edit(self.filter.narrow(path)?).on_missing(if create { Missing::Create } else { Missing::default() });
+            edit(path.clone()).on_missing(if create == Some(true) { Missing::Create } else { Missing::default() });
         let look = console.look;
-        let summary = console.walk(&self.inputs).edit(
+        let summary = walk.edit(
             &edit,
             &self.save.options(),
             |visit, change, out| {
@@ -160,6 +177,26 @@ impl Target {
                 event => console.print(event),
             },
         )?;
+        if summary.matches == 0 && !console.has_failed() {
+            if create == Some(false) {
+                console.note("to add keys that are missing, use --create");
+            }
+            // A pipe cannot be read again.
+            self.inputs
+                .iter()
+                .filter(|input| input.is_file())
+                .take(1)
+                .for_each(|_| explain_miss(console, &walk, &path));
+        }
         self.save.summarise(console, summary, ["change", "changed"], &count(summary.documents, "document"))
+    }
+}
+
+/// Reads a single document again to say how far the path got.
+fn explain_miss(console: &Console, walk: &Walk, path: &NbtPath) {
+    let mut reader = Reader::default();
+    if let Ok(root) = walk.read_single(&mut reader).and_then(DocumentRef::root) {
+        let path = if console.flags.chunk.is_some() { &path.for_chunks() } else { path };
+        console.note(path.explain_miss(root));
     }
 }

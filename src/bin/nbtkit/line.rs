@@ -140,14 +140,18 @@ impl Line<'_> {
         }
     }
 
-    /// One side of a change, which may be absent. On a terminal, long arrays are shortened.
+    /// One side of a change, which may be absent. On a terminal, it is shortened.
     pub fn side<'a>(&mut self, name: &str, tag: Option<impl AsNode<'a>>) -> Result<&mut Self> {
         let look = self.look;
         match tag {
             Some(tag) => look.tag(
                 self.field(name)?,
                 tag,
-                PrintOptions { array_limit: look.is_terminal.then_some(SHORT_ARRAY), ..PrintOptions::default() },
+                PrintOptions {
+                    array_limit: look.is_terminal.then_some(SHORT_ARRAY),
+                    fold_depth: look.is_terminal.then_some(2),
+                    ..PrintOptions::default()
+                },
             )?,
             None if look.json => {}
             None => _ = self.plain("", "(none)")?,

@@ -17,7 +17,9 @@ use crate::saving::{SaveFlags, count, print_chunk_change};
 Examples:
   nbtkit prune --inhabited-below 30s world
   nbtkit prune --inhabited-below 30s --keep -10,-10:10,10 world --write --backup before
-  nbtkit prune --damaged world --write --backup before")]
+  nbtkit prune --damaged world --write --backup before
+
+A dimension in which no chunk reaches the threshold is kept whole, unless --force is given.")]
 pub struct Args {
     /// Worlds, dimensions, region folders or regions
     #[arg(required = true, value_name = "INPUT")]

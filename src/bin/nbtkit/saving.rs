@@ -14,14 +14,13 @@ pub struct SaveFlags {
     /// Save the changes; without this the command only previews them
     #[arg(long)]
     pub write: bool,
-    /// For one input file: write the result here, and leave the input as it is
+    /// For one input file: write the result, in the input's format, to FILE, replacing it
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// First copy each file that will change into DIR
     #[arg(long, value_name = "DIR")]
     pub backup: Option<PathBuf>,
-    /// Go on where only a guess says not to: an old game's world that was played just now, or a
-    /// dimension that pruning would empty
+    /// Write to a world of a game before 1.16 though it was played in the last two minutes
     #[arg(long)]
     pub force: bool,
 }
@@ -49,6 +48,14 @@ impl SaveFlags {
     pub fn summarise(&self, mut console: &Console, summary: Summary, verb: [&str; 2], what: &str) -> Result<Outcome> {
         let is_preview = self.options().destination == Destination::Preview;
         let Summary { matches, documents, files, bytes, .. } = summary;
+        if let Some(backup) = self.backup.as_ref().and_then(|folder| folder.canonicalize().ok())
+            && let Some(world) = backup.ancestors().skip(1).find(|above| above.join("level.dat").is_file())
+            && ["region", "dimensions"].iter().any(|folder| world.join(folder).is_dir())
+        {
+            console.note(
+                "warning: the backup lies inside a world; move it out, or commands on that world will include it",
+            );
+        }
         let in_files = count(files, "file");
         match (matches, documents) {
             _ if self.is_to_stdout() => {}
