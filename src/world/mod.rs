@@ -32,6 +32,7 @@ mod prune;
 mod query;
 mod restore;
 mod saving;
+mod survey;
 mod visit;
 mod walk;
 

@@ -1,20 +1,17 @@
 //! Deletes whole chunks: the ones that nobody has spent time in, or the unreadable ones.
 
-use std::collections::{BTreeMap, HashMap};
-use std::ops::RangeInclusive;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::listing::{Entry, Source};
 use super::place::{REGION_FOLDERS, TERRAIN};
 use super::saving::Saver;
-use super::walk::{Part, not_a_region};
-use super::{Destination, Event, Location, Output, SaveOptions, Summary, Verdict, Walk};
+use super::survey::{folder_of, is_live, is_set};
+use super::{Destination, Event, Location, SaveOptions, Summary, Verdict, Walk};
 use crate::error::{Error, ErrorKind, Result};
-use crate::file::Reader;
-use crate::path::NbtPath;
 use crate::region::{ChunkPos, Region, RegionWriter, SLOTS, origin_in_name};
-use crate::save::{Stamp, absolute};
+use crate::save::absolute;
 
 /// Which chunks [`Walk::prune_uninhabited`] deletes.
 #[derive(Clone, Debug)]
@@ -53,50 +50,6 @@ pub struct ChunkChange {
     pub reason: String,
 }
 
-/// One bit for each chunk of a region, a row for each Z.
-type Grid = [u32; 32];
-
-fn is_set(grid: &Grid, slot: usize) -> bool {
-    grid[slot / 32] >> (slot % 32) & 1 == 1
-}
-
-/// What the scan of one dimension's terrain found.
-#[derive(Default)]
-struct Survey {
-    /// The chunks that reach the threshold, by their region's first chunk.
-    inhabited: HashMap<ChunkPos, Grid>,
-    /// The chunks below it, by their file's absolute path.
-    below: HashMap<PathBuf, (Grid, Option<Stamp>)>,
-}
-
-impl Survey {
-    fn is_near_inhabited(&self, chunk: ChunkPos, margin: u32) -> bool {
-        let around = |center: i32| i64::from(center) - i64::from(margin)..=i64::from(center) + i64::from(margin);
-        let (xs, zs) = (around(chunk.x), around(chunk.z));
-        let has_one = |(origin, grid): (&ChunkPos, &Grid)| {
-            let inside = |range: &RangeInclusive<i64>, first: i32| {
-                (range.start() - i64::from(first)).max(0)..=(range.end() - i64::from(first)).min(31)
-            };
-            let columns = inside(&xs, origin.x).fold(0, |columns, x| columns | 1 << x);
-            inside(&zs, origin.z).any(|z| grid[z as usize] & columns != 0)
-        };
-        let regions_across = u64::from(margin) / 16 + 2;
-        if regions_across * regions_across > self.inhabited.len() as u64 {
-            return self.inhabited.iter().any(has_one);
-        }
-        let origins = |range: &RangeInclusive<i64>| {
-            (range.start() >> 5..=range.end() >> 5).filter_map(|region| i32::try_from(region << 5).ok())
-        };
-        origins(&xs)
-            .any(|x| origins(&zs).any(|z| self.inhabited.get_key_value(&ChunkPos::new(x, z)).is_some_and(has_one)))
-    }
-}
-
-/// The folder that holds a region file, as it was reached.
-fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
 fn is_named(folder: &Path, name: &str) -> bool {
     folder.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
 }
@@ -112,32 +65,7 @@ fn above(terrain: &Path) -> Option<PathBuf> {
     routes.into_iter().flatten().find(|folder| is_named(folder, TERRAIN)).map(|folder| folder.with_file_name(""))
 }
 
-/// Whether the file is a region under its own name, and so not a copy such as `r.0.0.mca.bak`.
-fn is_live(file: &Path) -> bool {
-    origin_in_name(file).is_some()
-        && file.file_name().is_some_and(|name| name.to_string_lossy().split('.').count() == 4)
-        && file.extension().is_some_and(|extension| extension.len() == 3)
-}
-
 impl Walk {
-    /// The same walk without the files that are not regions, and without repeats.
-    pub(super) fn regions_only(&self) -> Self {
-        let keep = |entry: &Entry| match entry {
-            Entry::Source(source) if source.is_repeat => None,
-            Entry::Source(source) if self.is_region(source) => Some(Entry::Source(source.clone())),
-            Entry::Source(source) => {
-                source.folder.is_none().then(|| Entry::Failed(not_a_region().in_file(&source.path)))
-            }
-            Entry::Failed(error) => Some(Entry::Failed(error.clone())),
-            Entry::Note(note) => Some(Entry::Note(note.clone())),
-        };
-        Self {
-            inputs: self.inputs.clone(),
-            entries: self.entries.iter().filter_map(keep).collect(),
-            settings: self.settings.clone(),
-        }
-    }
-
     /// Deletes the chunks in which players have spent little time, with their entities and poi.
     ///
     /// A chunk whose `InhabitedTime` is missing or unreadable stays. The margin and the guard for
@@ -200,45 +128,6 @@ impl Walk {
             }
         }
         Ok(saver.summary)
-    }
-
-    fn survey(
-        &self,
-        terrain: &Path,
-        threshold: i64,
-        consume: &mut (impl FnMut(Event<ChunkChange>) -> Result<()> + Send),
-    ) -> Result<Survey> {
-        let mut walk = self.over([terrain]);
-        walk.settings.chunk = None;
-        walk.entries.retain(|entry| !matches!(entry, Entry::Source(source) if source.folder.is_some() && (!is_live(&source.path) || folder_of(&source.path) != terrain)));
-        let walk = walk.regions_only();
-        let time = NbtPath::parse("InhabitedTime")?.for_chunks();
-        let work = |reader: &mut Reader, _, source: &Source, part: Part, out: &mut Output<'_, '_, _>| {
-            let read = if let Part::Chunks(region, _) = &part { region.stamp } else { None };
-            walk.visit_part(reader, source, part, out, |chunk, out| {
-                match time.first(chunk.root()).and_then(|time| time.value().integer()) {
-                    Some(ticks) => out.send((chunk.location(), ticks >= threshold, read)),
-                    None => Ok(()),
-                }
-            })
-        };
-        let mut survey = Survey::default();
-        let mut note = |event: Event<(Location, bool, Option<Stamp>)>| {
-            let (location, is_inhabited, read) = match event.try_retag() {
-                Ok(event) => return consume(event),
-                Err(item) => item,
-            };
-            let chunk = location.chunk.unwrap_or_default();
-            let grid = if is_inhabited {
-                survey.inhabited.entry(chunk.origin()).or_default()
-            } else {
-                &mut survey.below.entry(absolute(&location.file)).or_insert((Grid::default(), read)).0
-            };
-            grid[chunk.slot() / 32] |= 1 << (chunk.slot() % 32);
-            Ok(())
-        };
-        walk.run(work, &mut note, &mut |_| None)?;
-        Ok(survey)
     }
 
     /// Deletes the chunks that are unreadable even leniently, each from its own file only.

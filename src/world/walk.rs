@@ -119,6 +119,24 @@ impl Walk {
         Self { settings: self.settings.clone(), ..Self::new(inputs) }
     }
 
+    /// The same walk without the files that are not regions, and without repeats.
+    pub(super) fn regions_only(&self) -> Self {
+        let keep = |entry: &Entry| match entry {
+            Entry::Source(source) if source.is_repeat => None,
+            Entry::Source(source) if self.is_region(source) => Some(Entry::Source(source.clone())),
+            Entry::Source(source) => {
+                source.folder.is_none().then(|| Entry::Failed(not_a_region().in_file(&source.path)))
+            }
+            Entry::Failed(error) => Some(Entry::Failed(error.clone())),
+            Entry::Note(note) => Some(Entry::Note(note.clone())),
+        };
+        Self {
+            inputs: self.inputs.clone(),
+            entries: self.entries.iter().filter_map(keep).collect(),
+            settings: self.settings.clone(),
+        }
+    }
+
     pub(super) fn sources(&self) -> impl Iterator<Item = &Source> {
         self.entries.iter().filter_map(|entry| if let Entry::Source(source) = entry { Some(source) } else { None })
     }
