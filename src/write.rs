@@ -57,6 +57,8 @@ fn checked_length(len: usize) -> Result<i32> {
 /// Strings of up to this many plain bytes, which is nearly all, are written without a call.
 const SHORT: usize = 64;
 
+const ANY_KIND: u8 = TagKind::End.id();
+
 /// Room for anything small.
 struct Window<'w> {
     bytes: &'w mut [u8; SHORT + 8],
@@ -163,34 +165,35 @@ impl<'o, W: Wire> Writer<'o, W> {
         Ok(self.out.len())
     }
 
-    #[inline(never)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn list<'a>(&mut self, at: usize, list: impl AsNode<'a>, depth: usize) -> Result<usize> {
-        let (list, depth) = (list.as_node(), self.limits.descend(depth)?);
-        let (kind, mut elements) = (list.element_kind().unwrap_or_default(), list.elements());
-        let len = checked_length(elements.len())?;
-        let mut at = small!(self, at, |out| {
+        let depth = self.limits.descend(depth)?;
+        let kind = list.as_node().element_kind().unwrap_or_default();
+        let len = checked_length(list.as_node().elements().len())?;
+        let at = small!(self, at, |out| {
             out.put([kind.id()]);
             W::ENCODING.put_int(out, len)
         });
-        macro_rules! each {
-            ($element:ident if $test:expr => $write:expr) => {
-                while let Some($element) = elements.next()
-                    && $test
-                {
-                    match $write {
-                        Ok(end) => at = end,
-                        Err(error) => return Err(error.within_index(len as usize - elements.len() - 1)),
-                    }
-                }
-            };
-        }
-        // Each test always holds. It tells the compiler the type, which drops the dispatch.
         match kind {
-            TagKind::Compound => each!(tag if tag.kind() == TagKind::Compound => self.entries(at, tag, depth)),
-            TagKind::String => each!(tag if tag.kind() == TagKind::String => self.payload(at, tag, depth)),
-            TagKind::Int => each!(tag if tag.kind() == TagKind::Int => self.payload(at, tag, depth)),
-            TagKind::Double => each!(tag if tag.kind() == TagKind::Double => self.payload(at, tag, depth)),
-            _ => each!(tag if tag.kind() != TagKind::End => self.payload(at, tag, depth)),
+            _ if len == 0 => Ok(at),
+            TagKind::Compound => self.elements::<{ TagKind::Compound.id() }>(at, list, depth),
+            TagKind::String => self.elements::<{ TagKind::String.id() }>(at, list, depth),
+            TagKind::Int => self.elements::<{ TagKind::Int.id() }>(at, list, depth),
+            TagKind::Double => self.elements::<{ TagKind::Double.id() }>(at, list, depth),
+            _ => self.elements::<ANY_KIND>(at, list, depth),
+        }
+    }
+
+    /// The commonest element types get a loop of their own, without a dispatch on the type.
+    #[inline(never)]
+    fn elements<'a, const ID: u8>(&mut self, mut at: usize, list: impl AsNode<'a>, depth: usize) -> Result<usize> {
+        for (index, element) in list.as_node().elements().enumerate() {
+            let written = match element.kind() {
+                kind if ID != ANY_KIND && kind.id() != ID => unreachable!("a list has one type"),
+                TagKind::Compound if ID != ANY_KIND => self.entries(at, element, depth),
+                _ => self.payload(at, element, depth),
+            };
+            at = written.map_err(|error| error.within_index(index))?;
         }
         Ok(at)
     }
