@@ -78,6 +78,9 @@ const STRING: u8 = TagKind::String.id();
 const LIST: u8 = TagKind::List.id();
 const COMPOUND: u8 = TagKind::Compound.id();
 
+/// For each number's id, four bits with the log of its width. A shift is quicker than a product.
+const WIDTH_BITS: u64 = 0x3232100;
+
 /// By tag id. A `match` would become a jump table, which is predicted worse than branches.
 static ARRAY_ELEMENTS: [Option<TagKind>; 256] = {
     let (mut elements, mut id) = ([None; 256], 0);
@@ -238,7 +241,7 @@ impl<W: Wire> Pass<'_, '_, W> {
     #[inline(always)]
     fn skip_numbers(&self, number: TagKind, len: u32, first: usize) -> Result<usize, Stop> {
         let width = W::ENCODING.width(number);
-        let end = first as u64 + u64::from(len) * width.unwrap_or(1) as u64;
+        let end = first as u64 + (u64::from(len) << width.map_or(0, |_| WIDTH_BITS >> (4 * number.id()) & 3));
         if end > self.bytes.len() as u64 {
             return Err(Stop::Overrun);
         }

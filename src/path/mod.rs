@@ -107,6 +107,9 @@ impl NbtPath {
     /// The first result.
     #[inline]
     pub fn first<'a, T: AsNode<'a>>(&self, root: T) -> Option<T::Node> {
+        if let ([Op::Key(key)], []) = (&self.ops[..], &self.conditions[..]) {
+            return root.as_node().find(key).map(|(_, value)| value);
+        }
         self.try_for_each(root, |found| Err(found.value())).err()
     }
 
