@@ -19,7 +19,7 @@ ln -s "$world" world
 # Prints each command's median in milliseconds. A search that finds nothing exits with 1.
 medians() {
     hyperfine --shell none --ignore-failure --warmup 3 --min-runs 15 --max-runs 60 --export-csv times.csv "$@" >/dev/null 2>&1
-    awk -F, 'NR > 1 { median = $(NF - 4); sub(/(,[^,]*){7}$/, ""); printf "%8.1f  %s\n", 1000 * median, $0 }' times.csv
+    awk -F, 'NR > 1 { median = $(NF - 4); sub(/,[0-9][-0-9.,e]*$/, ""); printf "%8.1f  %s\n", 1000 * median, $0 }' times.csv
 }
 
 medians 'programs floor world' 'programs count world' \

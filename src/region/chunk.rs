@@ -141,8 +141,10 @@ impl Region {
     /// `MalformedData` means that the chunk's bytes cannot be located.
     pub(crate) fn prefix(&self, slot: usize) -> Result<Prefix> {
         let (offset, left) = self.extent(slot)?;
-        let mut bytes = [0; PREFIX];
-        self.storage.read(offset, &mut bytes)?;
+        let mut bytes = self.prefixes[slot].load(Relaxed).to_ne_bytes();
+        if bytes == [0; 8] {
+            self.storage.read(offset, &mut bytes[..PREFIX])?;
+        }
         Self::parse_prefix(&bytes, offset, left)
     }
 
@@ -196,6 +198,7 @@ impl Reader {
         let first_read = left.min(guess as u64) as usize;
         self.read_stored(region, offset, 0..first_read)?;
         let prefix = Region::parse_prefix(&self.input, offset, left)?;
+        region.prefixes[slot].store(self.input.first_chunk().copied().map_or(0, u64::from_ne_bytes), Relaxed);
         if prefix.is_external {
             return self.load_external(region, slot, prefix);
         }

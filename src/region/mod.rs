@@ -24,7 +24,7 @@ mod writer;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU8;
+use std::sync::atomic::{AtomicU8, AtomicU64};
 
 pub(crate) use position::origin_in_name;
 pub use position::{ChunkPos, is_region_name};
@@ -61,6 +61,8 @@ pub struct Region {
     header: Box<Header>,
     /// What reading has shown about each chunk's length, which writing needs.
     fits: Box<[AtomicU8; SLOTS]>,
+    /// The first bytes of each chunk that was read, so that writing need not read them again.
+    prefixes: Box<[AtomicU64; SLOTS]>,
     sharers: OnceLock<Vec<Option<u16>>>,
 }
 
@@ -102,6 +104,7 @@ impl Region {
             origin: None,
             header,
             fits,
+            prefixes: Box::new([const { AtomicU64::new(0) }; SLOTS]),
             sharers: OnceLock::new(),
         }
     }
