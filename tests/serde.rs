@@ -1,5 +1,5 @@
-#![cfg(feature = "serde")]
 //! Rust types to NBT and back.
+#![cfg(feature = "serde")]
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
