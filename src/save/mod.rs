@@ -10,7 +10,7 @@ use std::path::Path;
 pub(crate) use backup::Backup;
 pub use lock::WorldLock;
 pub(crate) use lock::{absolute, world_of};
-pub(crate) use staged::{Staged, Stamp, create_folders_for, remove_file};
+pub(crate) use staged::{Staged, Stamp, create_folders_for, folder_of, remove_file};
 
 use crate::error::{InFile, Result};
 

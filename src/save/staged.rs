@@ -119,8 +119,13 @@ pub(super) fn copy_access(file: &File, model: &Metadata) -> Result<()> {
     Ok(file.set_permissions(model.permissions())?)
 }
 
+/// The folder that holds a file, as it was reached.
+pub(crate) fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 fn sync_folder_of(path: &Path) -> io::Result<()> {
-    os::sync_folder(path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")))
+    os::sync_folder(folder_of(path))
 }
 
 /// Unlike `canonicalize`, this also follows a link to a file that is not there yet.

@@ -1,9 +1,9 @@
 //! The serializer, which builds an owned tag.
 
 use serde::ser::{self, Serialize};
-use zerocopy::FromBytes;
 
 use super::exact::{LISTS, PACKED, kind_named};
+use super::tags::byte_array;
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::limits::Limits;
@@ -108,7 +108,7 @@ impl<'l> ser::Serializer for Sink<'l> {
         serialize_f64(value: f64) => value;
         serialize_char(value: char) => value.to_string();
         serialize_str(value: &str) => value;
-        serialize_bytes(value: &[u8]) => <[i8]>::ref_from_bytes(value).unwrap_or_default();
+        serialize_bytes(value: &[u8]) => byte_array(value);
         serialize_unit_variant(_: &str, _: u32, variant: &str) => variant;
     }
 

@@ -72,7 +72,7 @@ impl Item {
     }
 }
 
-fn byte_array(bytes: &[u8]) -> NbtTag {
+pub(super) fn byte_array(bytes: &[u8]) -> NbtTag {
     <[i8]>::ref_from_bytes(bytes).unwrap_or_default().into()
 }
 

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use super::listing::{Entry, Source};
 use super::place::{REGION_FOLDERS, TERRAIN};
 use super::saving::Saver;
-use super::survey::{folder_of, is_live, is_set};
+use super::survey::{is_live, is_set};
 use super::{Destination, Event, Location, SaveOptions, Summary, Verdict, Walk};
 use crate::error::{Error, ErrorKind, Result};
 use crate::region::{ChunkPos, Region, RegionWriter, SLOTS, origin_in_name};
-use crate::save::absolute;
+use crate::save::{absolute, folder_of};
 
 /// Which chunks [`Walk::prune_uninhabited`] deletes.
 #[derive(Clone, Debug)]

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::file::Reader;
 use crate::path::NbtPath;
 use crate::region::{ChunkPos, origin_in_name};
-use crate::save::{Stamp, absolute};
+use crate::save::{Stamp, absolute, folder_of};
 
 /// One bit for each chunk of a region, a row for each Z.
 pub(super) type Grid = [u32; 32];
@@ -50,11 +50,6 @@ impl Survey {
         origins(&xs)
             .any(|x| origins(&zs).any(|z| self.inhabited.get_key_value(&ChunkPos::new(x, z)).is_some_and(has_one)))
     }
-}
-
-/// The folder that holds a region file, as it was reached.
-pub(super) fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Whether the file is a region under its own name, and so not a copy such as `r.0.0.mca.bak`.

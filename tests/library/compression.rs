@@ -2,18 +2,12 @@
 
 use std::io::{Read, Write};
 
-use flate2::write::{GzEncoder, ZlibEncoder};
+use flate2::write::ZlibEncoder;
 use nbtkit::ErrorKind::{InvalidArgument, MalformedData};
 use nbtkit::NbtFormat::Java;
 use nbtkit::{Compression, NbtReadOptions, NbtWriteOptions, read_bytes, write_bytes};
 
 use crate::support::*;
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
 
 fn written(compression: Compression) -> nbtkit::Result<Vec<u8>> {
     write_bytes(&unnamed(every_type()), &NbtWriteOptions { compression: Some(compression), ..Default::default() })

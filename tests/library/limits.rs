@@ -198,12 +198,7 @@ fn an_endless_stream_ends_at_the_size_limit() {
 
 /// gzip of `head` and then `mebibytes` of `unit`, made quickly from repeated members.
 fn bomb(head: &[u8], unit: &[u8], mebibytes: usize) -> Vec<u8> {
-    let member = |bytes: &[u8]| {
-        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-        std::io::Write::write_all(&mut gzip, bytes).unwrap();
-        gzip.finish().unwrap()
-    };
-    [member(head), member(&unit.repeat((1 << 20) / unit.len())).repeat(mebibytes)].concat()
+    [gzip(head), gzip(&unit.repeat((1 << 20) / unit.len())).repeat(mebibytes)].concat()
 }
 
 #[test]

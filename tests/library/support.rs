@@ -1,7 +1,9 @@
 //! Helpers that the topics share.
 
 use std::fmt::Debug;
+use std::io::Write;
 
+use flate2::write::GzEncoder;
 use nbtkit::snbt::{self, ParseOptions};
 use nbtkit::{
     AsNode, Compression, Difference, Document, DocumentRef, ErrorKind, Format, Layout, NamedTag, NbtFormat, NbtPath,
@@ -31,6 +33,12 @@ pub fn fails<T: Debug>(result: Result<T>, kind: ErrorKind) -> nbtkit::Error {
 pub fn hex(digits: &str) -> Vec<u8> {
     let digits = digits.replace(char::is_whitespace, "");
     (0..digits.len()).step_by(2).map(|at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap()).collect()
+}
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
 }
 
 pub fn strict(format: NbtFormat) -> NbtReadOptions {
