@@ -61,8 +61,9 @@ impl Walk {
         let mut saver = Saver::begin(self, save, &[])?;
         let mut reader = self.lenient_reader();
         let (mut writers, mut changes, mut events) = (Vec::new(), Vec::new(), Vec::new());
+        let in_world = Pairing::new(&world);
         for (source, copy) in files.iter().zip(&regions) {
-            let target: Arc<Path> = Pairing::new(&world).target_for(source, self.only_input()?)?.into();
+            let target: Arc<Path> = in_world.target_for(source, self.only_input()?)?.into();
             let mut writer = RegionWriter::open(&target)?.saved_to(saver.target(&target));
             let action = match (copy.contains(chunk), writer.old().contains(chunk)) {
                 (true, _) => take_chunk(&mut writer, copy, chunk.slot(), &mut reader)?,

@@ -28,33 +28,25 @@ pub struct Visit<'a> {
 }
 
 impl<'a> Visit<'a> {
+    fn new(source: &'a Source, document: DocumentRef<'a>, root: NbtRef<'a>) -> Self {
+        let (holders, is_structure) = Default::default();
+        Self { source, chunk: None, root_number: None, document, root, holders, is_structure }
+    }
+
     pub(super) fn of_chunk(
         source: &'a Source,
         region: &Region,
         slot: usize,
         document: DocumentRef<'a>,
     ) -> Result<Self> {
-        Ok(Self {
-            source,
-            chunk: Some(region.position(slot)),
-            root_number: None,
-            document,
-            root: document.root()?,
-            holders: RefCell::default(),
-            is_structure: OnceCell::new(),
-        })
+        Ok(Self { chunk: Some(region.position(slot)), ..Self::new(source, document, document.root()?) })
     }
 
     pub(super) fn of_roots(source: &'a Source, document: DocumentRef<'a>) -> impl Iterator<Item = Self> {
         let has_several = document.roots().nth(1).is_some();
         let visit = move |(number, (_, root))| Self {
-            source,
-            chunk: None,
             root_number: has_several.then_some(number),
-            document,
-            root,
-            holders: RefCell::default(),
-            is_structure: OnceCell::new(),
+            ..Self::new(source, document, root)
         };
         document.roots().enumerate().map(visit)
     }
@@ -88,21 +80,21 @@ impl<'a> Visit<'a> {
     /// structure or a schematic has a position.
     pub fn position(&self, found: &Found<'_, 'a, NbtRef<'a>>) -> Option<Position> {
         let (block, named) = self.holders.borrow_mut().nearest(found)?;
-        // A structure or a schematic keeps coordinates that are no place in any world.
-        let extension = self.source.path.extension().unwrap_or_default();
-        let is_schematic = ["schem", "schematic", "litematic", "mcstructure"]
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known));
-        if is_schematic
-            || *self.is_structure.get_or_init(|| {
-                self.chunk.is_none() && ["size", "blocks"].iter().all(|key| self.root.get(key).is_some())
-            })
-        {
+        if self.is_structure() {
             return None;
         }
         // In a chunk the folder decides; old entities carry numbers that mods give other meanings.
         let dimension = named.filter(|_| self.chunk.is_none()).unwrap_or_else(|| self.dimension().to_owned());
         Some(Position { dimension, block })
+    }
+
+    /// A structure or a schematic keeps coordinates that are no place in any world.
+    fn is_structure(&self) -> bool {
+        *self.is_structure.get_or_init(|| {
+            let extension = self.source.path.extension().unwrap_or_default();
+            ["schem", "schematic", "litematic", "mcstructure"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+                || (self.chunk.is_none() && ["size", "blocks"].iter().all(|key| self.root.get(key).is_some()))
+        })
     }
 }
 
