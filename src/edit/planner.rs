@@ -40,20 +40,20 @@ impl Edit {
             _ => Ok(Plan { matches: planner.matches, patch }),
         }
     }
-}
 
-impl Edit {
     /// A merge into the root of a chunk from before 1.18, with the keys that the chunk keeps under
     /// `Level` moved there. Otherwise they would be planted beside it, and hide the real ones.
     fn moved_under_level<'a>(&self, root: impl Node<'a>) -> Option<Self> {
         let Action::Merge(Literal(Shape::Compound(entries))) = &self.action else { return None };
-        let (_, level) = root.find(LEVEL).filter(|_| self.is_for_chunks && self.path.selects_only_root(root))?;
+        if !self.is_for_chunks || !self.path.selects_only_root(root) {
+            return None;
+        }
+        let (_, level) = root.find(LEVEL).filter(|(_, level)| level.kind() == TagKind::Compound)?;
         let is_under =
             |(key, _): &(Key, Literal)| root.find(key.as_str()).is_none() && level.find(key.as_str()).is_some();
         let (under, mut entries): (Vec<_>, Vec<_>) = entries.iter().cloned().partition(is_under);
         entries.insert(0, (Key::new(LEVEL), Literal(Shape::Compound(under))));
         Some(Self { action: Action::Merge(Literal(Shape::Compound(entries))), ..self.clone() })
-            .filter(|_| level.kind() == TagKind::Compound)
     }
 }
 

@@ -151,21 +151,22 @@ impl Decoder {
             Expect::Format(format) => (Some(format), None),
             Expect::Options(path) => ((!self.options.detect).then_some(Format::Binary(self.options.format)), path),
         };
-        let frame = match format {
-            Some(Format::Binary(format)) => self.arena.alloc(binary::index(&mut tape, bytes, format, extent, lenient)?),
-            _ => self.arena.alloc(
-                match format
-                    .map_or_else(|| detect(&mut tape, bytes, path, lenient), |text| Ok(Err(TextHint::Is(text))))?
-                {
-                    Ok(frame) => frame,
-                    Err(hint) => {
-                        let frame = text::to_binary(bytes, hint, lenient, limits, &mut self.converted)?;
-                        bytes = &self.converted;
-                        tape.index_wide(bytes, frame.end)?;
-                        frame
-                    }
-                },
-            ),
+        let frame = if let Some(Format::Binary(format)) = format {
+            self.arena.alloc(binary::index(&mut tape, bytes, format, extent, lenient)?)
+        } else {
+            let reading = match format {
+                Some(text) => Err(TextHint::Is(text)),
+                None => detect(&mut tape, bytes, path, lenient)?,
+            };
+            self.arena.alloc(match reading {
+                Ok(frame) => frame,
+                Err(hint) => {
+                    let frame = text::to_binary(bytes, hint, lenient, limits, &mut self.converted)?;
+                    bytes = &self.converted;
+                    tape.index_wide(bytes, frame.end)?;
+                    frame
+                }
+            })
         };
         match extent {
             Extent::At(offset) => limits.check_size(frame.end - offset)?,

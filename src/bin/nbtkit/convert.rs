@@ -69,14 +69,7 @@ impl Args {
         if exists && !self.force {
             return Err(usage_error(format_args!("{output}: the file exists; add --force to replace it")));
         }
-        // Replacing a file always takes --force, so here it cannot silence the guess about old games.
-        let lock = |force| WorldLock::acquire(&self.output, force);
-        let overrule = |guess| {
-            lock(true).inspect(|_| console.note(format_args!("warning: {guess}; going on, since --force is given")))
-        };
-        let _lock = (!is_stdout)
-            .then(|| lock(false).or_else(|error| if self.force { overrule(error) } else { Err(error) }))
-            .transpose()?;
+        let _lock = (!is_stdout).then(|| self.lock(console)).transpose()?;
         let (mut reader, mut old_reader) =
             (Reader::default(), Reader::new(NbtReadOptions { lenient: true, ..console.flags.read_options() }));
         let document = console.walk([&self.input]).read_single(&mut reader)?;
@@ -137,6 +130,18 @@ impl Args {
             .map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", self.input.display())))?;
         if is_stdout { write(&mut console) } else { nbtkit::replace_file_with(&self.output, write) }?;
         Ok(Outcome::Done)
+    }
+
+    /// Replacing a file always takes --force, so here it cannot silence the guess about old games.
+    fn lock(&self, console: &Console) -> Result<WorldLock> {
+        match WorldLock::acquire(&self.output, false) {
+            Err(guess) if self.force => {
+                let lock = WorldLock::acquire(&self.output, true)?;
+                console.note(format_args!("warning: {guess}; going on, since --force is given"));
+                Ok(lock)
+            }
+            outcome => outcome,
+        }
     }
 
     fn layout(&self, input: Layout, old: Option<Layout>) -> Layout {

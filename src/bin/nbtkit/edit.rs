@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use nbtkit::world::Event;
-use nbtkit::world::Walk;
+use nbtkit::world::{Event, Walk};
 use nbtkit::{DocumentRef, Edit, Error, Literal, Missing, NbtPath, Reader, Result};
 
 use crate::Outcome;
@@ -182,11 +181,9 @@ impl Target {
                 console.note("to add keys that are missing, use --create");
             }
             // A pipe cannot be read again.
-            self.inputs
-                .iter()
-                .filter(|input| input.is_file())
-                .take(1)
-                .for_each(|_| explain_miss(console, &walk, &path));
+            if self.inputs.iter().any(|input| input.is_file()) {
+                explain_miss(console, &walk, &path);
+            }
         }
         self.save.summarise(console, summary, ["change", "changed"], &count(summary.documents, "document"))
     }
