@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use crate::node::{Node, unwrapped};
 use crate::path::Found;
 use crate::step::Step;
-use crate::view::NbtRef;
+use crate::view::{NbtRef, Sizes};
 
 /// Keeps the largest of the items that it is offered. Of equal ones, the first stay.
 pub(crate) struct Largest<T> {
@@ -47,29 +47,27 @@ fn parts<'a>(tag: NbtRef<'a>) -> impl Iterator<Item = (Step<'a>, NbtRef<'a>)> {
         .chain(elements.map(|(index, element)| (Step::Index(index), element)))
 }
 
-fn size(tag: NbtRef<'_>) -> usize {
-    tag.byte_range().len()
-}
-
 impl NbtRef<'_> {
-    /// The `count` largest paths below this tag, with their sizes in bytes, largest first.
+    /// The `count` largest paths below this tag, with their [sizes](Self::size), largest first.
     pub fn largest_paths(self, count: usize) -> Vec<(usize, String)> {
-        fn offer<'a>(here: &Found<'_, 'a, NbtRef<'a>>, largest: &mut Largest<String>) {
+        fn offer<'a>(here: &Found<'_, 'a, NbtRef<'a>>, sizes: &Sizes, largest: &mut Largest<String>) {
             for (step, part) in parts(here.value()) {
                 let child = here.child(step, part);
-                if largest.offer(size(part), || child.path()) {
-                    offer(&child, largest);
+                if largest.offer(sizes.of(part), || child.path()) {
+                    offer(&child, sizes, largest);
                 }
             }
         }
         let mut largest = Largest::new(count);
-        offer(&Found::root(self), &mut largest);
+        offer(&Found::root(self), &Sizes::below(self), &mut largest);
         largest.into_sorted().collect()
     }
 
     /// The largest child's path, and on from there while one child holds most of its parent.
     pub(crate) fn heaviest_path(self) -> String {
         let (mut path, mut tag) = (String::new(), self);
+        let sizes = Sizes::below(self);
+        let size = |tag| sizes.of(tag);
         while let Some((step, part)) = parts(tag).min_by_key(|&(_, part)| Reverse(size(part))) {
             if !path.is_empty() && 2 * size(part) <= size(tag) {
                 break;

@@ -18,9 +18,11 @@ use crate::wire::{Encoding, NbtFormat};
 #[derive(Clone, Copy)]
 pub(crate) struct Frame {
     pub layout: Layout,
-    /// Where the roots lie in the bytes.
+    /// Where the roots lie in the bytes. For text, where they would as Java NBT.
     pub start: usize,
     pub end: usize,
+    /// How many bytes more than that the roots of a text file are held in.
+    pub widening: usize,
     pub has_comments: bool,
     pub may_be_json: bool,
     /// How many stray bytes follow the compressed stream.
@@ -30,7 +32,7 @@ pub(crate) struct Frame {
 impl Frame {
     #[inline]
     pub fn new(layout: Layout) -> Self {
-        Self { layout, start: 0, end: 0, has_comments: false, may_be_json: false, after_stream: 0 }
+        Self { layout, start: 0, end: 0, widening: 0, has_comments: false, may_be_json: false, after_stream: 0 }
     }
 }
 
@@ -50,7 +52,8 @@ impl<'a> DocumentRef<'a> {
         Self { indexed, frame }
     }
 
-    /// The first root. Only a Java network document that is a lone `00` has none.
+    /// The first root. A Java network document that is a lone `00` has none, nor has SNBT that is only
+    /// comments.
     #[inline]
     pub fn root(self) -> Result<NbtRef<'a>> {
         let root = self.indexed.roots().next().map(|(index, slot)| NbtRef::of_slot(self.indexed, index, slot));
@@ -68,9 +71,9 @@ impl<'a> DocumentRef<'a> {
         self.frame.layout
     }
 
-    /// The size after decompression. For a text file, the size of its tags in binary.
+    /// The size after decompression. For a text file, the size of its tags as Java NBT.
     pub fn size(self) -> usize {
-        self.indexed.bytes.len()
+        self.frame.end + self.trailing().len()
     }
 
     /// The decompressed bytes, which offsets and [`NbtRef::byte_range`] refer to. `None` for text.
@@ -80,7 +83,13 @@ impl<'a> DocumentRef<'a> {
 
     /// The bytes after the last root.
     pub fn trailing(self) -> &'a [u8] {
-        &self.indexed.bytes[self.frame.end..]
+        &self.indexed.bytes[self.frame.end + self.frame.widening..]
+    }
+
+    /// Whether this is SNBT with comments, which [`to_bytes`](Self::to_bytes) and [`Layout::write`]
+    /// leave out.
+    pub fn has_comments(self) -> bool {
+        self.frame.has_comments
     }
 
     /// Whether detection took for SNBT a text that may be plain JSON, and that had no file name to
@@ -172,7 +181,7 @@ impl<'a> DocumentRef<'a> {
 
     fn reprint(self, bytes: &[u8]) -> Result<Vec<u8>> {
         let arena = Bump::new();
-        let frame = Frame { end: bytes.len() - self.trailing().len(), ..*self.frame };
+        let frame = Frame { end: bytes.len() - self.trailing().len(), widening: 0, ..*self.frame };
         let mut tape = Tape::new(&arena, Encoding::Wide, self.indexed.limits, false);
         tape.index_wide(bytes, frame.end)?;
         DocumentRef::new(tape.finish(bytes), &frame).to_bytes(&frame.layout)

@@ -46,9 +46,10 @@ fn named((name, root): (StrRef<'_>, NbtRef<'_>)) -> Result<NamedTag> {
 }
 
 fn only_root(document: DocumentRef<'_>, lenient: bool) -> Result<NamedTag> {
-    let end = document.root()?.byte_range().end;
-    if !lenient && end < document.frame.end {
-        return Err(bytes_to_spare(end, document.size()));
+    let root = document.root()?;
+    if !lenient && root.byte_range().end < document.frame.end + document.frame.widening {
+        let several = || Error::malformed("the text has several roots");
+        return Err(document.bytes().map_or_else(several, |bytes| bytes_to_spare(root.byte_range().end, bytes.len())));
     }
     document.roots().next().map_or_else(|| Ok(NamedTag::default()), named)
 }

@@ -13,6 +13,7 @@ use crate::compress::{Compression, Inflater};
 use crate::error::{Error, ErrorKind, InFile, Result};
 use crate::index::Tape;
 use crate::limits::Limits;
+use crate::view::total_widening;
 use crate::wire::Encoding;
 
 /// Reads documents as borrowed views. Once its buffers have grown, it allocates nothing.
@@ -164,17 +165,19 @@ impl Decoder {
                     let frame = text::to_binary(bytes, hint, lenient, limits, &mut self.converted)?;
                     bytes = &self.converted;
                     tape.index_wide(bytes, frame.end)?;
-                    frame
+                    let widening = total_widening(&tape.indexed(bytes));
+                    Frame { end: frame.end - widening, widening, ..frame }
                 }
             })
         };
+        (frame.layout.compression, frame.after_stream) = (compression, after_stream);
+        let document = DocumentRef::new(tape.finish(bytes), frame);
         match extent {
             Extent::At(offset) => limits.check_size(frame.end - offset)?,
-            _ if frame.end < bytes.len() && !lenient => return Err(binary::bytes_to_spare(frame.end, bytes.len())),
-            _ => {}
+            _ if lenient || frame.end == bytes.len() || document.trailing().is_empty() => {}
+            _ => return Err(binary::bytes_to_spare(frame.end, document.size())),
         }
-        (frame.layout.compression, frame.after_stream) = (compression, after_stream);
-        Ok(DocumentRef::new(tape.finish(bytes), frame))
+        Ok(document)
     }
 
     /// Returns the compression, and how many stray bytes follow its stream.

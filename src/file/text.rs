@@ -124,11 +124,12 @@ fn is_prose(text: &str, limits: Limits) -> bool {
 }
 
 /// One value, or several compounds on lines of their own, as a file of several roots prints.
+/// A file of comments alone has none.
 fn snbt_roots(text: &str, lenient: bool, limits: Limits, has_comments: &mut bool) -> Result<Roots> {
     let mut parser = Parser::new(text, lenient, limits);
     let mut roots = Roots::new();
     parser.skip_space();
-    loop {
+    while parser.peek().is_some() || !parser.saw_comment {
         let root: NbtTag = parser.value(0)?;
         let may_go_on = parser.skip_space() && root.kind() == TagKind::Compound;
         parser.spend(2 * size_of::<(String, NbtTag)>())?;

@@ -2,6 +2,7 @@
 
 mod compound;
 mod list;
+mod size;
 mod validate;
 
 use std::borrow::Cow;
@@ -9,6 +10,7 @@ use std::ops::Range;
 
 pub use compound::{CompoundRef, Entries};
 pub use list::{Elements, ListRef};
+pub(crate) use size::{Sizes, total_widening};
 pub(crate) use validate::{bad_strings, locate_bad_string};
 use zerocopy::FromBytes;
 
@@ -62,7 +64,8 @@ impl<'a> NbtRef<'a> {
         self.indexed.slots[self.slot_index()]
     }
 
-    /// Where the tag's payload lies in the decompressed bytes.
+    /// Where the tag's payload lies in the decompressed bytes. In a text file, the range only tells
+    /// tags apart; [`size`](Self::size) measures them.
     #[inline]
     pub fn byte_range(self) -> Range<usize> {
         if !self.kind().is_number() {

@@ -52,6 +52,30 @@ fn text_may_start_with_any_space() {
 }
 
 #[test]
+fn a_file_of_comments_has_no_roots() {
+    for text in ["# a", "\n// a\r\n\t# b\n\n", "\u{feff}# a\n"] {
+        let held = detect(text).unwrap();
+        assert_eq!((held.view().roots().count(), held.view().size(), held.view().has_comments()), (0, 0, true));
+    }
+    assert!(!detect("{a:'\n# b'}").unwrap().view().has_comments());
+    fails(detect(" \n "), MalformedData);
+}
+
+#[test]
+fn text_is_measured_as_java_nbt() {
+    let roots = [every_type(), tag("{a:['é😀',''],b:[{c:{d:'e'}},{}],f:[1,'mixed']}")];
+    let java = read_as(&try_encode(&roots, Java).unwrap(), Format::Binary(Java)).unwrap();
+    for format in readable_text_formats() {
+        let text = detect(write_roots(&Layout::new(format), "", &roots).unwrap()).unwrap();
+        assert_eq!(text.view().size(), java.view().bytes().unwrap().len());
+        for ((_, text), (_, java)) in text.view().roots().zip(java.view().roots()) {
+            assert_eq!(text.size(), java.byte_range().len());
+            assert_eq!(text.largest_paths(100), java.largest_paths(100));
+        }
+    }
+}
+
+#[test]
 fn text_is_utf8_or_marked_utf16() {
     let text = "\u{feff}{a:'é😀'}";
     let utf16 = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<_>>();
