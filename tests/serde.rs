@@ -2,6 +2,7 @@
 #![cfg(feature = "serde")]
 
 use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 
@@ -10,8 +11,8 @@ use nbtkit::{
     ArrayRef, ErrorKind, NbtCompound, NbtFormat, NbtList, NbtReadOptions, NbtString, NbtTag, NbtWriteOptions, Reader,
     TagKind, nbt,
 };
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 const FORMATS: [NbtFormat; 3] = [NbtFormat::Java, NbtFormat::Bedrock, NbtFormat::BedrockNetwork];
 
@@ -26,6 +27,13 @@ types! {
     enum Untagged<T> { Text(String), Other(T) }
     #[serde(tag = "id")]
     enum Tagged<T> { Only(T) }
+    #[serde(untagged)]
+    enum OrRest<T> { First(T), Rest(NbtTag) }
+    struct Flag(#[serde(with = "nbtkit::serde::boolean")] bool);
+    #[serde(bound = "T: Serialize + DeserializeOwned")]
+    struct Bits<T>(#[serde(with = "nbtkit::serde::unsigned")] T);
+    #[serde(bound = "T: Serialize + DeserializeOwned")]
+    struct Listed<T>(#[serde(with = "nbtkit::serde::list")] T);
 }
 
 fn plain(value: &impl Serialize, format: NbtFormat) -> Vec<u8> {
@@ -57,16 +65,48 @@ fn maps<T: Serialize + DeserializeOwned + PartialEq + Debug + Clone>(v: T, tag: 
     reads_anywhere(tag, v);
 }
 
+#[track_caller]
+fn asks_for<T: DeserializeOwned + Debug>(tag: &NbtTag, module: &str) -> nbtkit::Error {
+    let error = from_node::<T>(tag).unwrap_err();
+    assert!(error.message().contains(&format!("#[serde(with = \"nbtkit::serde::{module}\")]")), "{error}");
+    let from_view = from_bytes::<T>(&plain(tag, NbtFormat::Java), &NbtReadOptions::default()).unwrap_err();
+    assert_eq!(from_view.to_string(), error.to_string());
+    error
+}
+
+/// `tag` gives `v` directly, and in every buffer an error that names `module`.
+#[track_caller]
+fn reads_only_directly<T: DeserializeOwned + PartialEq + Debug>(tag: NbtTag, v: T, module: &str) {
+    let tag = nbt!({ "id": "Only", "v": tag });
+    reads(&tag, &Field { v });
+    asks_for::<Flat<Field<T>>>(&tag, module);
+    asks_for::<Flat<Option<Field<T>>>>(&tag, module);
+    asks_for::<Untagged<Field<T>>>(&tag, module);
+    asks_for::<OrRest<Field<T>>>(&tag, module);
+    asks_for::<Tagged<Field<T>>>(&tag, module);
+}
+
+/// A Java compound of Bytes, whose keys may repeat.
+fn bytes_named<K: AsRef<str>>(entries: impl IntoIterator<Item = (K, i8)>) -> Vec<u8> {
+    let mut bytes = vec![10, 0, 0];
+    for (key, value) in entries {
+        bytes.extend([&[1, 0, key.as_ref().len() as u8], key.as_ref().as_bytes(), &[value as u8]].concat());
+    }
+    bytes.push(0);
+    bytes
+}
+
 #[test]
 fn scalars() {
-    maps(true, nbt!(1i8));
-    maps(false, nbt!(0i8));
+    maps(Flag(true), nbt!(1i8));
+    maps(Flag(false), nbt!(0i8));
     maps(1i8, nbt!(1i8));
     maps(-3i16, nbt!(-3i16));
-    maps(200u8, nbt!(-56i8));
-    maps(u16::MAX, nbt!(-1i16));
-    maps(u32::MAX, nbt!(-1));
-    maps(u64::MAX, nbt!(-1i64));
+    maps(100u8, nbt!(100i8));
+    maps(Bits(200u8), nbt!(-56i8));
+    maps(Bits(u16::MAX), nbt!(-1i16));
+    maps(Bits(u32::MAX), nbt!(-1));
+    maps(Bits(u64::MAX), nbt!(-1i64));
     maps(0.5f32, nbt!(0.5f32));
     maps('é', nbt!("é"));
     maps("\0😀".to_owned(), nbt!("\0😀"));
@@ -90,39 +130,207 @@ fn arrays_and_lists_stay_apart() {
 
 #[test]
 fn a_sequence_reads_from_an_array_or_a_list() {
-    reads_anywhere(nbt!([I; 1, -2]), vec![1, -2]);
-    reads_anywhere(nbt!([I; 1, 2, 3, 4]), Some([1, 2, 3, 4]));
-    reads_anywhere(nbt!([L;]), Vec::<i64>::new());
-    reads_anywhere(nbt!([B; 1, -1]), vec![1i8, -1]);
-    reads_anywhere(nbt!([B; 1, -1]), [1u8, 255]);
-    reads_anywhere(nbt!([I; 5]), vec![nbt!(5)]);
+    #[track_caller]
+    fn check<T: Serialize + DeserializeOwned + PartialEq + Debug + Clone>(tag: NbtTag, v: T) {
+        reads_only_directly(tag.clone(), v.clone(), "list");
+        reads_anywhere(tag, Listed(v));
+    }
+    types! { struct Id(u32); }
+    let typed = || NbtTag::from(NbtList::of_kind(TagKind::Byte));
+    check(nbt!([I; 1, -2]), vec![1, -2]);
+    check(nbt!([I; 1, 2, 3, 4]), Some([1, 2, 3, 4]));
+    check(nbt!([I; 1, -1]), (Some(1i64), Id(u32::MAX)));
+    check(nbt!([L;]), Vec::<i64>::new());
+    check(nbt!([B; 1, -1]), vec![1i8, -1]);
+    check(nbt!([B; 1, -1]), [1u8, 255]);
+    check(nbt!([I; 5]), vec![nbt!(5)]);
+    check(nbt!([[L; 1], [L;]]), vec![vec![1i64], vec![]]);
+    check(typed(), Vec::<String>::new());
+    check(typed(), Vec::<Field<i32>>::new());
+    check(typed(), Some(Some(Vec::<serde_bytes::ByteBuf>::new())));
+    check(typed(), serde_bytes::ByteBuf::new());
+    check(typed(), [0; 0]);
+    reads_only_directly(nbt!([I; 1, 2, 3]), vec![IgnoredAny; 3], "list");
+    reads_only_directly(nbt!([I; 1]), serde_json::json!([1]), "list");
+    maps(Listed(vec![Field { v: 1 }]), nbt!([{ "v": 1 }]));
+    maps(Listed((true, 255u8)), nbt!([1i8, -1i8]));
+    assert!(from_node::<Flat<Field<Listed<[i32; 1]>>>>(&nbt!({ "v": [I; 1, 2] })).is_err());
     reads_anywhere(nbt!([1, 2]), IntArray(vec![1, 2]));
-    reads_anywhere(NbtList::of_kind(TagKind::Byte).into(), Vec::<String>::new());
     assert_eq!(from_node::<[i32; 1]>(&nbt!([1, 2])).unwrap_err().message(), "expected 1 elements, found 2");
 }
 
 #[test]
 fn booleans_bytes_and_tags_share_a_buffer() {
-    types! { struct Mixed { a: i8, b: bool, c: NbtTag, d: Option<bool>, e: u8, f: Vec<bool>, g: Field<i8> } }
-    let mixed = Mixed { a: 1, b: true, c: nbt!(1i8), d: Some(false), e: 0, f: vec![true, false], g: Field { v: 0 } };
-    let tag = nbt!({ "a": 1i8, "b": true, "c": 1i8, "d": false, "e": 0i8, "f": [true, false], "g": { "v": 0i8 } });
+    types! {
+        struct Mixed {
+            a: i8,
+            b: Flag,
+            c: NbtTag,
+            #[serde(default, with = "nbtkit::serde::boolean")]
+            d: Option<bool>,
+            #[serde(default, with = "nbtkit::serde::boolean")]
+            absent: Option<bool>,
+            #[serde(with = "nbtkit::serde::boolean")]
+            e: Vec<bool>,
+        }
+    }
+    let mixed = Mixed { a: 1, b: Flag(true), c: nbt!(1i8), d: Some(false), absent: None, e: vec![true, false] };
+    let tag = nbt!({ "a": 1i8, "b": true, "c": 1i8, "d": false, "e": [true, false] });
     maps(vec![mixed.clone(), mixed], nbt!([(tag.clone()), tag]));
-
-    let flags: BTreeMap<_, _> = (0..100).map(|n| (n.to_string(), n % 3 == 0)).collect();
-    reads(&to_tag(&flags).unwrap(), &Flat { inner: flags });
 }
 
 #[test]
-fn a_boolean_variant_wins_over_a_later_catch_all() {
-    types! { #[serde(untagged)] enum Either { Flag(Field<bool>), Rest(NbtTag) } }
-    reads(&nbt!({ "v": true }), &Either::Flag(Field { v: true }));
-    reads(&nbt!({ "v": 1 }), &Either::Rest(nbt!({ "v": 1 })));
+fn a_buffered_boolean_or_unsigned_integer_asks_for_its_attribute() {
+    reads_only_directly(nbt!(true), true, "boolean");
+    reads_only_directly(nbt!(5i8), Some(true), "boolean");
+    reads_only_directly(nbt!([false]), vec![false], "boolean");
+    reads_only_directly(nbt!(-56i8), 200u8, "unsigned");
+    reads_only_directly(nbt!(-1i8), std::num::NonZeroU8::MAX, "unsigned");
+    reads_only_directly(nbt!(i16::MIN), 1u16 << 15, "unsigned");
+    reads_only_directly(nbt!(-1), u32::MAX, "unsigned");
+    reads_only_directly(nbt!(-1i64), u64::MAX, "unsigned");
+    assert_eq!(from_node::<u32>(&nbt!(-1i8)).unwrap_err().message(), "expected u32, found the Byte -1");
 }
 
 #[test]
-fn the_helper_separates_a_boolean_from_a_byte_at_one_path() {
-    types! { #[serde(tag = "id")] enum Mob { A { #[serde(with = "nbtkit::serde::boolean")] v: bool }, B { v: i8 } } }
-    maps(vec![Mob::A { v: true }, Mob::B { v: 1 }], nbt!([{ "id": "A", "v": true }, { "id": "B", "v": 1i8 }]));
+fn a_map_of_booleans_reads_the_same_at_any_size() {
+    for len in [1, 64, 65, 1000] {
+        let flags: BTreeMap<_, _> = (0..len).map(|n| (n.to_string(), Flag(n % 3 == 0))).collect();
+        let tag = to_tag(&flags).unwrap();
+        asks_for::<Flat<BTreeMap<String, bool>>>(&tag, "boolean");
+        reads(&tag, &Flat { inner: flags });
+    }
+}
+
+#[test]
+fn variants_read_one_key_in_their_own_ways() {
+    types! { #[serde(tag = "id")] enum E<T> { A { v: T }, B { v: i32 } } }
+    let tag = nbt!({ "v": [{ "id": "A", "v": -1i8 }, { "id": "B", "v": -1i8 }] });
+    assert_eq!(asks_for::<Field<Vec<E<u8>>>>(&tag, "unsigned").path().unwrap(), "v[0]");
+    reads(&tag, &Field { v: vec![E::A { v: Bits(255u8) }, E::B { v: -1 }] });
+    reads(&tag, &Field { v: vec![E::A { v: Flag(true) }, E::B { v: -1 }] });
+}
+
+#[test]
+fn an_untagged_enum_passes_over_only_what_does_not_fit() {
+    #[track_caller]
+    fn passes_over<T: DeserializeOwned + PartialEq + Debug>(tag: NbtTag) {
+        reads(&nbt!({ "v": (tag.clone()) }), &Field { v: OrRest::<T>::Rest(tag) });
+    }
+    reads(&nbt!({ "v": true }), &OrRest::First(Field { v: Flag(true) }));
+    passes_over::<Flag>(nbt!(1));
+    passes_over::<bool>(nbt!("a"));
+    passes_over::<Bits<u8>>(nbt!(-1));
+    passes_over::<u8>(nbt!(-300));
+    passes_over::<Listed<Vec<String>>>(nbt!([I; 1]));
+    for array in [nbt!([B; -1]), nbt!([I; 1]), NbtList::of_kind(TagKind::Int).into()] {
+        passes_over::<String>(array.clone());
+        passes_over::<f64>(array.clone());
+        passes_over::<Flag>(array.clone());
+        passes_over::<Field<i32>>(array.clone());
+        passes_over::<Tagged<Field<i32>>>(array.clone());
+        passes_over::<BTreeMap<String, i32>>(array.clone());
+        passes_over::<NbtCompound>(array);
+    }
+}
+
+#[test]
+fn a_refusal_that_serde_drops_has_a_path_and_ends_with_its_call() {
+    let tag = nbt!({ "v": [mixed; "a", true, { "k": 1 }] });
+    assert_eq!(asks_for::<Field<Vec<OrRest<bool>>>>(&tag, "boolean").path().unwrap(), "v[1]");
+    assert_eq!(asks_for::<Field<OrRest<bool>>>(&nbt!({ "v": true }), "boolean").path().unwrap(), "v");
+    reads(&nbt!({ "v": true }), &Field { v: true });
+
+    fn inner_call<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+        Ok(from_node::<OrRest<bool>>(&NbtTag::deserialize(deserializer)?).is_err())
+    }
+    types! { struct Outer { #[serde(deserialize_with = "inner_call")] failed: bool } }
+    reads(&nbt!({ "failed": false }), &Outer { failed: true });
+}
+
+#[test]
+fn a_recursive_type_can_use_list() {
+    types! {
+        struct Mob {
+            #[serde(with = "nbtkit::serde::list")]
+            riders: Vec<Mob>,
+            #[serde(flatten)]
+            rest: NbtCompound,
+        }
+    }
+    let mob = |riders| Mob { riders, rest: NbtCompound::new() };
+    reads_anywhere(nbt!({ "riders": [{ "riders": (NbtList::of_kind(TagKind::Compound)) }] }), mob(vec![mob(vec![])]));
+}
+
+#[test]
+fn deserialize_runs_once_and_a_hook_sees_only_what_is_there() {
+    thread_local! {
+        static RUNS: Cell<usize> = const { Cell::new(0) };
+        static SEEN: RefCell<Vec<i8>> = const { RefCell::new(Vec::new()) };
+    }
+    struct Counted;
+    impl<'de> Deserialize<'de> for Counted {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            RUNS.set(RUNS.get() + 1);
+            Flat::<Hooked>::deserialize(deserializer).map(|_| Self)
+        }
+    }
+    fn hook<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i8, D::Error> {
+        i8::deserialize(deserializer).inspect(|&value| SEEN.with_borrow_mut(|seen| seen.push(value)))
+    }
+    types! { struct Hooked { #[serde(deserialize_with = "hook")] v: i8, #[serde(flatten)] flags: BTreeMap<String, bool> } }
+
+    let many_flags = (0..2000).map(|n| (n.to_string(), 1)).chain([("v".to_owned(), -7)]);
+    for (bytes, succeeds, seen) in [
+        (bytes_named([("v", -7)]), true, &[-7][..]),
+        (bytes_named([("v", 3), ("v", -7)]), true, &[-7]),
+        (bytes_named([("v", -7), ("flag", 1)]), false, &[-7]),
+        (bytes_named(many_flags), false, &[-7]),
+        (bytes_named::<&str>([]), false, &[]),
+    ] {
+        assert_eq!(from_bytes::<Counted>(&bytes, &NbtReadOptions::default()).is_ok(), succeeds);
+        assert_eq!((RUNS.take(), &SEEN.take()[..]), (1, seen));
+    }
+}
+
+#[test]
+fn a_visitor_that_takes_only_strings_gets_its_field_names() {
+    #[derive(Debug, PartialEq)]
+    struct Names(Vec<String>);
+    struct Name(String);
+    struct NameVisitor;
+    impl Visitor<'_> for NameVisitor {
+        type Value = Name;
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a name")
+        }
+        fn visit_str<E>(self, name: &str) -> Result<Name, E> {
+            Ok(Name(name.into()))
+        }
+    }
+    impl<'de> Deserialize<'de> for Name {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            deserializer.deserialize_identifier(NameVisitor)
+        }
+    }
+    impl<'de> Visitor<'de> for Names {
+        type Value = Self;
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("names")
+        }
+        fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+            while let Some((Name(name), IgnoredAny)) = map.next_entry()? {
+                self.0.push(name);
+            }
+            Ok(self)
+        }
+    }
+    impl<'de> Deserialize<'de> for Names {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            deserializer.deserialize_struct("Names", &["known"], Self(Vec::new()))
+        }
+    }
+    reads(&nbt!({ "known": 1, "other": 2, "😀": 3 }), &Names(vec!["known".into(), "other".into(), "😀".into()]));
 }
 
 #[test]
@@ -144,12 +352,12 @@ fn tags_keep_their_exact_types() {
     let lone = NbtString::Surrogates(vec![0x61, 0xDCFF]);
     let tag = nbt!({
         "numbers": { "b": 1i8, "s": (-1i16), "l": 1i64, "nan": (f32::from_bits(0x7FC0_1234)) },
-        "arrays": [[B; 1], [I;], [L; -1]],
+        "arrays": [mixed; [B; 1], [I;], [L; -1]],
         "nested": [[I; 1], [I; 2]],
         "lone": (lone.clone()),
         "typed": (NbtList::of_kind(TagKind::Short)),
         "untyped": [],
-        "mixed": [1, "a", { "": 2 }, { "k": 3 }],
+        "mixed": [mixed; 1, "a", { "": 2 }, { "k": 3 }],
         "wrappers": [{ "": 1 }, { "": 2 }],
     });
     let compound: NbtCompound = tag.clone().try_into().unwrap();
@@ -162,8 +370,8 @@ fn tags_keep_their_exact_types() {
 
 #[test]
 fn mixed_lists_are_seen_through() {
-    maps((1, "a".to_owned()), nbt!([1, "a"]));
-    maps(vec![Untagged::Text("a".into()), Untagged::Other(Field { v: 1 })], nbt!(["a", { "v": 1 }]));
+    maps((1, "a".to_owned()), nbt!([mixed; 1, "a"]));
+    maps(vec![Untagged::Text("a".into()), Untagged::Other(Field { v: 1 })], nbt!([mixed; "a", { "v": 1 }]));
     reads(&nbt!({ "v": [{ "": 1 }, { "": 2i8 }] }), &Field { v: vec![1, 2] });
     let looks_wrapped = Field { v: vec![BTreeMap::from([(String::new(), 1)])] };
     reads(&to_tag(&looks_wrapped).unwrap(), &looks_wrapped);
@@ -217,6 +425,30 @@ fn a_repeated_key_gives_its_last_value() {
     let options = NbtReadOptions::default();
     assert_eq!(from_bytes::<Field<i8>>(bytes, &options).unwrap().v, 7);
     assert_eq!(from_bytes::<Flat<Field<i8>>>(bytes, &options).unwrap().inner.v, 7);
+    types! { enum Choice { V(i8) } }
+    assert_eq!(from_bytes::<Choice>(&bytes_named([("V", 1), ("V", 2)]), &options).unwrap(), Choice::V(2));
+    assert!(from_bytes::<Choice>(&bytes_named([("W", 1), ("V", 2)]), &options).is_err());
+}
+
+#[test]
+fn a_repeated_key_is_found_among_any_number_of_like_ones() {
+    let options = NbtReadOptions::default();
+    for len in [0, 1, 2, 10, 17, 18, 40, 200, 20_000] {
+        // The second form's keys differ in no byte that a fingerprint has.
+        for name in [|n: usize| n.to_string(), |n: usize| format!("_{n:05}_the_same_end")] {
+            let others = || (0..len).map(|n| (name(n), n as i8));
+            let v = |value| [("v".to_owned(), value)];
+            for bytes in [
+                bytes_named(others().chain(v(2))),
+                bytes_named(v(1).into_iter().chain(others()).chain(v(2))),
+                bytes_named(others().chain(v(1)).chain(v(2))),
+            ] {
+                assert_eq!(from_bytes::<Field<i8>>(&bytes, &options).unwrap().v, 2);
+                let tree = nbtkit::read_bytes(&bytes, &options).unwrap().tag;
+                assert!(from_bytes::<NbtCompound>(&bytes, &options).unwrap() == tree);
+            }
+        }
+    }
 }
 
 #[test]
@@ -250,7 +482,9 @@ fn tags_are_plain_values_in_json() {
     let tag = nbt!({ "a": [I; 1], "b": [0.5], "c": (NbtString::Surrogates(vec![0xD800])), "d": [] });
     let json = r#"{"a":[1],"b":[0.5],"c":"�","d":[]}"#;
     assert_eq!(serde_json::to_string(&tag).unwrap(), json);
-    assert_eq!(serde_json::from_str::<NbtTag>(r#"{"a":[1,"x"],"b":null}"#).unwrap(), nbt!({ "a": [1i64, "x"] }));
+    assert_eq!(serde_json::from_str::<NbtTag>(r#"{"a":[1,"x"],"b":null}"#).unwrap(), nbt!({ "a": [mixed; 1i64, "x"] }));
+    let value = (Flag(true), Bits(u64::MAX), Listed(Some(vec![200u8])), Listed(None::<Vec<i8>>));
+    assert_eq!(serde_json::from_str(&serde_json::to_string(&value).unwrap()).ok(), Some(value));
     assert_eq!(from_node::<serde_json::Value>(&nbt!({ "a": [I; 1] })).unwrap(), serde_json::json!({ "a": [1] }));
 }
 

@@ -102,6 +102,14 @@ macro_rules! borrowed_arrays {
                         f.write_str(stringify!($kind))
                     }
 
+                    fn visit_bytes<E: de::Error>(self, _: &[u8]) -> Result<Self::Value, E> {
+                        Err(wrong_kind(TagKind::ByteArray, &self))
+                    }
+
+                    fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<Self::Value, D::Error> {
+                        inner.deserialize_any(self)
+                    }
+
                     fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<Self::Value, D::Error> {
                         inner.deserialize_any(self)
                     }
@@ -109,10 +117,10 @@ macro_rules! borrowed_arrays {
                     #[inline]
                     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Self::Value, A::Error> {
                         match seq.next_element()? {
-                            Some(Item::Mark(Mark::$kind(encoding), _)) => {
+                            Some(Item::Mark(Mark::$kind(encoding))) => {
                                 Ok(exact::array(seq.next_element()?.unwrap_or_default(), encoding))
                             }
-                            Some(Item::Mark(other, _)) => Err(wrong_kind(other.kind(), &self)),
+                            Some(Item::Mark(other)) => Err(wrong_kind(other.kind(), &self)),
                             _ => Err(wrong_kind(TagKind::List, &self)),
                         }
                     }

@@ -1,13 +1,14 @@
-//! Hands a tag to serde's buffer so that a field of any type can take it from there.
+//! Hands a tag to serde's buffer in a form from which its exact type can be read back.
 
 use std::any::type_name;
+use std::borrow::Cow;
 
-use serde::de::Visitor;
+use serde::de::{Deserializer, Visitor};
+use serde::forward_to_deserialize_any;
 
 use super::de::{Source, visit_bytes};
 use super::exact::Mark;
-use super::replay::{self, Alternative, Form};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::node::{Node, Value, unwrapped, wrapped};
 
@@ -27,7 +28,7 @@ fn is_mixed<'de>(list: impl Node<'de>) -> bool {
         && list.elements().filter_map(wrapped).all(needs_wrapper)
 }
 
-impl<'de, N: Node<'de>> Source<'_, N> {
+impl<'de, N: Node<'de>> Source<N> {
     pub(super) fn buffer<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.node.kind() {
             TagKind::Compound => self.visit_entries(visitor, false),
@@ -37,30 +38,37 @@ impl<'de, N: Node<'de>> Source<'_, N> {
     }
 
     fn buffer_leaf<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let form = |alternative| replay::form(self.place, alternative);
-        match (self.node.value(), Mark::of(self.node)) {
-            (Value::String(_), Some((mark, payload))) => mark.visit(payload, false, visitor),
-            (_, Some((mark, payload))) => match form(Alternative::Sequence) {
-                Form::Exact => mark.visit(payload, false, visitor),
-                Form::Alternative => self.visit_elements(visitor, false),
-                Form::Probe(bit) => mark.visit(payload, bit, visitor),
-            },
-            (Value::ByteArray(array), _) => match form(Alternative::Sequence) {
-                Form::Exact => visit_bytes(array, visitor),
-                Form::Alternative => self.visit_elements(visitor, false),
-                Form::Probe(bit) => visit_bytes(if bit { &[-1, 1] } else { &[-1, 0] }, visitor),
-            },
-            (Value::Byte(value @ (0 | 1)), _) => match form(Alternative::Boolean) {
-                Form::Exact => visitor.visit_i8(value),
-                Form::Alternative => visitor.visit_bool(value == 1),
-                Form::Probe(bit) => visitor.visit_i8(bit.into()),
-            },
-            (value, _) if value.integer().is_some_and(i64::is_negative) => match form(Alternative::Unsigned) {
-                Form::Exact => self.visit_leaf(visitor),
-                Form::Alternative => self.visit_unsigned(visitor),
-                Form::Probe(bit) => visitor.visit_i8(-1 - i8::from(bit)),
-            },
+        match (Mark::of(self.node), self.node.value()) {
+            (Some((mark, payload)), _) => Guarded { options: GUARDS, mark, payload }.deserialize_any(visitor),
+            (_, Value::ByteArray(array)) => visit_bytes(array, visitor),
             _ => self.visit_leaf(visitor),
         }
+    }
+}
+
+/// Each `Option` in a field's type takes one off, and one must remain.
+const GUARDS: u8 = 3;
+
+/// A marked sequence inside options. Without them a `Vec` of something that takes bytes, such as
+/// `IgnoredAny`, would take the mark and the payload for two elements.
+struct Guarded<'de> {
+    options: u8,
+    mark: Mark,
+    payload: Cow<'de, [u8]>,
+}
+
+impl<'de> Deserializer<'de> for Guarded<'de> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        match self.options.checked_sub(1) {
+            Some(options) => visitor.visit_some(Self { options, ..self }),
+            None => self.mark.visit(self.payload, visitor),
+        }
+    }
+
+    forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
+        newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
     }
 }

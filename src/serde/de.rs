@@ -1,37 +1,35 @@
 //! The deserializer, for views and owned tags alike.
 
+use std::any::type_name;
 use std::borrow::Cow;
 use std::marker::PhantomData;
 
 use serde::de::value::{BorrowedBytesDeserializer, CowStrDeserializer, MapAccessDeserializer};
-use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::forward_to_deserialize_any;
 use zerocopy::IntoBytes;
 
 use super::buffer::is_buffer;
 use super::exact::{EXACT, Mark};
 use super::key::KeySource;
-use super::replay::{self, Place};
+use super::refusal;
+use super::repeats::{distinct_entries, may_repeat};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
-use crate::node::{AsNode, Lookup, Node, Value, live_entries, unwrapped};
+use crate::node::{AsNode, Node, Value, unwrapped};
 use crate::text::{Charset, StrRef};
 
 /// Reads a `T` from a view or an owned tag, and lets it borrow from there.
 ///
-/// `T::deserialize` may run more than once: after an error, and for
-/// [buffered values](super#flatten-untagged-and-internally-tagged-enums).
+/// `T::deserialize` runs exactly once.
 pub fn from_node<'a, T: Deserialize<'a>>(node: impl AsNode<'a>) -> Result<T> {
     let node = node.as_node();
-    let read =
-        |careful| replay::settle(|| T::deserialize(Source { node, place: &Place { careful, ..Place::default() } }));
-    read(false).or_else(|_| read(true)).map_err(|error| node.locate(error))
+    refusal::watch(|| T::deserialize(Source { node })).map_err(|error| node.locate(error))
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Source<'p, N> {
+pub(super) struct Source<N> {
     pub node: N,
-    pub place: &'p Place<'p>,
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -47,7 +45,28 @@ pub(super) fn visit_bytes<'de, V: Visitor<'de>>(array: &'de [i8], visitor: V) ->
     visitor.visit_borrowed_bytes(array.as_bytes())
 }
 
-impl<'p, 'de, N: Node<'de>> Source<'p, N> {
+/// Gives an integer of type `found` to a visitor of the unsigned type that is written as `wanted`.
+#[inline]
+pub(super) fn visit_unsigned<'de, V: Visitor<'de>, E: de::Error>(
+    wanted: TagKind,
+    found: TagKind,
+    value: i64,
+    visitor: V,
+) -> Result<V::Value, E> {
+    match wanted {
+        // Not `Unexpected::Signed`, which would be taken for a refusal in serde's buffer.
+        _ if found != wanted && value < 0 => {
+            Err(E::invalid_value(Unexpected::Other(&format!("the {found} {value}")), &visitor))
+        }
+        _ if found != wanted => visitor.visit_i64(value),
+        TagKind::Byte => visitor.visit_u8(value as u8),
+        TagKind::Short => visitor.visit_u16(value as u16),
+        TagKind::Int => visitor.visit_u32(value as u32),
+        _ => visitor.visit_u64(value as u64),
+    }
+}
+
+impl<'de, N: Node<'de>> Source<N> {
     #[cold]
     fn mismatch<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         Err(Error::wrong_type(&visitor as &dyn serde::de::Expected, self.node.kind()))
@@ -73,20 +92,9 @@ impl<'p, 'de, N: Node<'de>> Source<'p, N> {
         }
     }
 
-    #[inline]
-    pub fn visit_unsigned<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        match self.node.value() {
-            Value::Byte(value) => visitor.visit_u8(value as u8),
-            Value::Short(value) => visitor.visit_u16(value as u16),
-            Value::Int(value) => visitor.visit_u32(value as u32),
-            Value::Long(value) => visitor.visit_u64(value as u64),
-            _ => self.mismatch(visitor),
-        }
-    }
-
     fn visit_exact_leaf<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match (Mark::of(self.node), self.node.value()) {
-            (Some((mark, payload)), _) => mark.visit(payload, false, visitor),
+            (Some((mark, payload)), _) => mark.visit(payload, visitor),
             (_, Value::ByteArray(array)) => visit_bytes(array, visitor),
             _ => self.visit_leaf(visitor),
         }
@@ -94,7 +102,7 @@ impl<'p, 'de, N: Node<'de>> Source<'p, N> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn visit_elements<V: Visitor<'de>>(self, visitor: V, unwrap: bool) -> Result<V::Value> {
-        let mut access = Elements { place: self.place, elements: self.node.elements(), index: 0, unwrap };
+        let mut access = Elements { elements: self.node.elements(), index: 0, unwrap };
         let value = visitor.visit_seq(&mut access);
         match access.elements.len() {
             left if left > 0 && value.is_ok() => Err(too_many_elements(access.index, left)),
@@ -104,26 +112,27 @@ impl<'p, 'de, N: Node<'de>> Source<'p, N> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn visit_entries<V: Visitor<'de>>(self, visitor: V, is_struct: bool) -> Result<V::Value> {
-        if self.place.careful {
-            return self.visit_last_entries(visitor);
+        if may_repeat(self.node) {
+            return self.visit_distinct_entries(visitor);
         }
-        // With `flatten` a struct is read as a map, and keeps its keys for others to read.
         visitor.visit_map(self.access(self.node.entries(), is_struct))
     }
 
     #[cold]
-    fn visit_last_entries<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_map(self.access(self.last_entries(), false))
+    fn visit_distinct_entries<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        visitor.visit_map(self.access(distinct_entries(self.node).into_iter(), false))
     }
 
-    /// The entries without those that a repeated key overrides.
-    fn last_entries(self) -> std::vec::IntoIter<(StrRef<'de>, N)> {
-        live_entries(self.node, &Lookup::new(self.node, usize::MAX)).collect::<Vec<_>>().into_iter()
+    /// The last entry, if all have the same key.
+    fn only_entry(self) -> Option<(StrRef<'de>, N)> {
+        let mut entries = self.node.entries();
+        let first = entries.next()?;
+        entries.try_fold(first, |(key, _), next| (next.0.held_bytes() == key.held_bytes()).then_some(next))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn access<I>(self, entries: I, keys_as_bytes: bool) -> Entries<'p, 'de, N, I> {
-        Entries { place: self.place, entries, key: &[], value: self.node, keys_as_bytes }
+    fn access<I>(self, entries: I, is_struct: bool) -> Entries<'de, N, I> {
+        Entries { entries, key: &[], value: self.node, is_struct }
     }
 }
 
@@ -148,7 +157,10 @@ macro_rules! unsigned {
     ($($method:ident $kind:ident)*) => {$(
         #[inline]
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-            if self.node.kind() == TagKind::$kind { self.visit_unsigned(visitor) } else { self.deserialize_i64(visitor) }
+            match self.node.value().integer() {
+                Some(value) => visit_unsigned(TagKind::$kind, self.node.kind(), value, visitor),
+                None => self.visit_other_number(visitor),
+            }
         }
     )*};
 }
@@ -162,7 +174,7 @@ macro_rules! same_as {
     )*};
 }
 
-impl<'de, N: Node<'de>> Deserializer<'de> for Source<'_, N> {
+impl<'de, N: Node<'de>> Deserializer<'de> for Source<N> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -241,16 +253,9 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<'_, N> {
     }
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value> {
-        let has_one_key = || {
-            let mut keys = self.node.entries().map(|(key, _)| key);
-            keys.next()
-                .is_some_and(|first| keys.all(|key| self.place.careful && key.held_bytes() == first.held_bytes()))
-        };
-        match self.node.value() {
-            Value::String(name) => visitor.visit_enum(CowStrDeserializer::new(name.to_str()?)),
-            Value::Compound(_) if has_one_key() => {
-                visitor.visit_enum(MapAccessDeserializer::new(self.access(self.last_entries(), false)))
-            }
+        match (self.node.value(), self.only_entry()) {
+            (Value::String(name), _) => visitor.visit_enum(CowStrDeserializer::new(name.to_str()?)),
+            (_, Some(entry)) => visitor.visit_enum(MapAccessDeserializer::new(self.access([entry].into_iter(), false))),
             _ => self.mismatch(visitor),
         }
     }
@@ -280,23 +285,25 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<'_, N> {
     forward_to_deserialize_any!(identifier);
 }
 
-struct Elements<'p, I> {
-    place: &'p Place<'p>,
+struct Elements<I> {
     elements: I,
     index: usize,
     /// Whether to see through the wrappers of a mixed list.
     unwrap: bool,
 }
 
-impl<'de, N: Node<'de>, I: ExactSizeIterator<Item = N>> SeqAccess<'de> for Elements<'_, I> {
+impl<'de, N: Node<'de>, I: ExactSizeIterator<Item = N>> SeqAccess<'de> for Elements<I> {
     type Error = Error;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        if refusal::is_noted() {
+            return Err(refusal::dropped().within_index(self.index.saturating_sub(1)));
+        }
         let Some(element) = self.elements.next() else { return Ok(None) };
         self.index += 1;
         let node = if self.unwrap { unwrapped(element) } else { element };
-        match seed.deserialize(Source { node, place: self.place }) {
+        match seed.deserialize(Source { node }) {
             Ok(value) => Ok(Some(value)),
             Err(error) => Err(error.within_index(self.index - 1)),
         }
@@ -313,12 +320,19 @@ impl<'de, N: Node<'de>, I: ExactSizeIterator<Item = N>> SeqAccess<'de> for Eleme
     }
 }
 
-struct Entries<'p, 'de, N, I> {
-    place: &'p Place<'p>,
+struct Entries<'de, N, I> {
     entries: I,
     key: &'de [u8],
     value: N,
-    keys_as_bytes: bool,
+    /// False with `flatten`, for which a struct is read as a map and keeps its keys for others.
+    is_struct: bool,
+}
+
+/// Whether `T` is the type that `derive(Deserialize)` makes for a field's name. It is sure to take
+/// bytes, which saves checking that they are UTF-8. Any other type may take only strings.
+#[inline]
+fn is_derived_field<T>() -> bool {
+    type_name::<T>().ends_with("::deserialize::__Field")
 }
 
 #[cold]
@@ -326,24 +340,27 @@ fn within_key(error: Error, key: &[u8]) -> Error {
     error.within_key(StrRef::stored(key, 0, Charset::JavaLenient))
 }
 
-impl<'de, N: Node<'de>, I: Iterator<Item = (StrRef<'de>, N)>> MapAccess<'de> for Entries<'_, 'de, N, I> {
+impl<'de, N: Node<'de>, I: Iterator<Item = (StrRef<'de>, N)>> MapAccess<'de> for Entries<'de, N, I> {
     type Error = Error;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        if refusal::is_noted() {
+            return Err(within_key(refusal::dropped(), self.key));
+        }
         let Some((key, value)) = self.entries.next() else { return Ok(None) };
         (self.key, self.value) = (key.held_bytes().unwrap_or_default(), value);
-        // A field's name can go as bytes, which saves checking that it is UTF-8.
         match key.as_plain() {
-            Some(name) if self.keys_as_bytes => seed.deserialize(BorrowedBytesDeserializer::new(name)).map(Some),
+            Some(name) if self.is_struct && is_derived_field::<S::Value>() => {
+                seed.deserialize(BorrowedBytesDeserializer::new(name)).map(Some)
+            }
             _ => seed.deserialize(KeySource { key }).map(Some),
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        let place = &Place { key: self.key, parent: Some(self.place), careful: self.place.careful };
-        seed.deserialize(Source { node: self.value, place }).map_err(|error| within_key(error, self.key))
+        seed.deserialize(Source { node: self.value }).map_err(|error| within_key(error, self.key))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

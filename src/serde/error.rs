@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::de::{self, Expected, Unexpected};
 use serde::ser;
 
-use super::replay;
+use super::refusal;
 use crate::error::{Error, ErrorKind};
 use crate::kind::TagKind;
 
@@ -26,11 +26,13 @@ impl de::Error for Error {
     }
 
     fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        refusal(found, expected).with_kind(ErrorKind::UnexpectedTagType)
+        refusal::note_type(found, &expected.to_string());
+        refused(found, expected).with_kind(ErrorKind::UnexpectedTagType)
     }
 
     fn invalid_value(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
-        refusal(found, expected)
+        refusal::note_value(found, &expected.to_string());
+        refused(found, expected)
     }
 
     fn missing_field(field: &'static str) -> Self {
@@ -38,9 +40,12 @@ impl de::Error for Error {
     }
 }
 
-fn refusal(found: Unexpected<'_>, expected: &dyn Expected) -> Error {
-    let expected = expected.to_string();
-    replay::note_refusal(found, &expected);
+fn refused(found: Unexpected<'_>, expected: &dyn Expected) -> Error {
+    let found = match found {
+        // The only options are those around a mark.
+        Unexpected::Option => Unexpected::Other("an array, an empty list or a string that is not Unicode"),
+        other => other,
+    };
     Error::invalid(format_args!("expected {expected}, found {found}"))
 }
 

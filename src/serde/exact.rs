@@ -64,18 +64,16 @@ impl Mark {
         }
     }
 
-    /// The mark, and the bit that it spells as a probe.
-    pub fn parse(bytes: &[u8]) -> Option<(Self, bool)> {
-        let &[class, detail, probe] = bytes.strip_prefix(&MAGIC)? else { return None };
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let &[class, detail] = bytes.strip_prefix(&MAGIC)? else { return None };
         let encoding = [Encoding::Big, Encoding::Little, Encoding::Varint].into_iter().find(|&e| e as u8 == detail);
-        let mark = match TagKind::from_id(class)? {
+        match TagKind::from_id(class)? {
             TagKind::IntArray => encoding.map(Self::IntArray),
             TagKind::LongArray => encoding.map(Self::LongArray),
             TagKind::List => TagKind::from_id(detail).map(Self::EmptyList),
             TagKind::String => Some(Self::Surrogates),
             _ => None,
-        };
-        Some((mark?, probe == 1))
+        }
     }
 
     pub fn kind(self) -> TagKind {
@@ -88,19 +86,19 @@ impl Mark {
     }
 
     #[inline]
-    pub fn to_bytes(self, probe: bool) -> [u8; 7] {
+    pub fn to_bytes(self) -> [u8; 6] {
         let detail = match self {
             Self::IntArray(encoding) | Self::LongArray(encoding) => encoding as u8,
             Self::EmptyList(kind) => kind.id(),
             Self::Surrogates => 0,
         };
         let [a, b, c, d] = MAGIC;
-        [a, b, c, d, self.kind().id(), detail, probe.into()]
+        [a, b, c, d, self.kind().id(), detail]
     }
 
     #[inline]
-    pub fn visit<'de, V: Visitor<'de>>(self, payload: Cow<'de, [u8]>, probe: bool, visitor: V) -> Result<V::Value> {
-        visitor.visit_seq(Marked { mark: Some(self.to_bytes(probe)), payload: Some(payload) })
+    pub fn visit<'de, V: Visitor<'de>>(self, payload: Cow<'de, [u8]>, visitor: V) -> Result<V::Value> {
+        visitor.visit_seq(Marked { mark: Some(self.to_bytes()), payload: Some(payload) })
     }
 }
 
@@ -112,7 +110,7 @@ pub(super) fn array<T: Element>(payload: &[u8], encoding: Encoding) -> ArrayRef<
 }
 
 struct Marked<'de> {
-    mark: Option<[u8; 7]>,
+    mark: Option<[u8; 6]>,
     payload: Option<Cow<'de, [u8]>>,
 }
 

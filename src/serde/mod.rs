@@ -41,33 +41,69 @@
 //! `#[serde(borrow)]` takes any text. A repeated key gives its last value. An error names its path:
 //! a missing field is `InvalidArgument`, and a wrong type is `UnexpectedTagType`.
 //!
-//! # `flatten`, untagged and internally tagged enums
+//! # Buffered values
 //!
-//! For these, serde buffers values before it knows the fields that they are for. The table still
-//! holds, but a buffered `bool`, an unsigned integer with its top bit set, and a `Vec` that meets an
-//! array or an empty list with a type each cost several more passes over the input. [`boolean`] and
-//! the array types need none. The limits:
+//! For `flatten` and for untagged and internally tagged enums, serde buffers values before it knows
+//! the fields that they are for. So it does for an adjacently tagged enum whose content comes first.
+//! The buffer holds each tag in its exact type, so `#[serde(flatten)] rest: NbtCompound` loses
+//! nothing. It also converts nothing, so three kinds of field need an attribute there:
 //!
-//! - Buffered values at one path, list indexes aside, are all read alike: a `bool` in one variant and
-//!   an `i8` of the same name in another need [`boolean`], and an `NbtTag` that shares its path with
-//!   a `Vec` or a struct gets a List for an array.
-//! - A `bool` takes only a Byte of 0 or 1, and a `String` also takes a ByteArray that is UTF-8.
-//! - The passes find at most 64 such paths. They try stand-ins for small and negative integers and
-//!   for byte arrays, and a type that refuses a stand-in ends the search with the first error.
+//! | Field | To read | `#[serde(with = "nbtkit::serde::…")]` |
+//! |---|---|---|
+//! | `bool` | a Byte | [`boolean`] |
+//! | `u8`, `u16`, `u32`, `u64` | a value with its top bit set | [`unsigned`] |
+//! | `Vec`, tuple, `[T; N]` | an array, or an empty list with a type | [`list`] |
+//!
+//! ```
+//! use nbtkit::{NbtCompound, NbtTag, nbt};
+//!
+//! #[derive(serde::Deserialize)]
+//! #[serde(tag = "id")]
+//! enum Entity {
+//!     Fox {
+//!         #[serde(default, with = "nbtkit::serde::boolean")]
+//!         sleeping: Option<bool>,
+//!         #[serde(with = "nbtkit::serde::list")]
+//!         uuid: [i32; 4],
+//!         #[serde(flatten)]
+//!         rest: NbtCompound,
+//!     },
+//! }
+//!
+//! let tag = nbt!({ "id": "Fox", "sleeping": true, "uuid": [I; 1, 2, 3, 4], "air": 300i16 });
+//! let Entity::Fox { sleeping, uuid, rest } = nbtkit::serde::from_node(&tag)?;
+//! assert_eq!((sleeping, uuid, NbtTag::from(rest)), (Some(true), [1, 2, 3, 4], nbt!({ "air": 300i16 })));
+//! # Ok::<(), nbtkit::Error>(())
+//! ```
+//!
+//! Without its attribute such a field gives an error that names the attribute. That holds where serde would
+//! drop the error too: an untagged enum does not go on to a later variant, and a flattened `Option`
+//! does not become `None`. The attributes also work on a field that is not buffered.
+//!
+//! - With an attribute, an `Option` also needs `default`, or its key must be there.
+//! - For the values of a map, put the attribute in a newtype:
+//!   `struct Flag(#[serde(with = "nbtkit::serde::boolean")] bool)`.
+//! - A visitor of your own that refuses a buffered array counts as a `Vec` would. In an untagged
+//!   enum, put the variant that takes the array before it.
+//! - A buffered `String` also takes a ByteArray that is UTF-8.
 //! - An error's path ends at the value that was buffered.
 
 mod arrays;
 mod buffer;
 mod bytes;
+mod convert;
 mod de;
 mod error;
 mod exact;
 mod key;
-mod replay;
+mod refusal;
+mod repeats;
 mod ser;
 mod tags;
 
 pub mod boolean;
+pub mod list;
+pub mod unsigned;
 
 pub use arrays::{ByteArray, IntArray, LongArray};
 pub use bytes::{from_bytes, to_bytes};

@@ -58,16 +58,15 @@ impl Serialize for NbtCompound {
 /// An element of a sequence: a tag, or the mark that says what the sequence really is.
 pub(super) enum Item {
     Tag(NbtTag),
-    /// With the bit that it spells as a probe.
-    Mark(Mark, bool),
+    Mark(Mark),
 }
 
 impl Item {
     fn into_tag<E: de::Error>(self) -> Result<NbtTag, E> {
         match self {
             Self::Tag(tag) => Ok(tag),
-            // A `Vec<NbtTag>` has met a marked sequence, and this refusal gets it a plain one.
-            Self::Mark(mark, bit) => Err(E::invalid_type(Unexpected::Bytes(&mark.to_bytes(bit)), &"a tag")),
+            // A `Vec<NbtTag>` has met a marked sequence.
+            Self::Mark(mark) => Err(E::invalid_type(Unexpected::Bytes(&mark.to_bytes()), &"a tag")),
         }
     }
 }
@@ -138,7 +137,11 @@ impl<'de> Visitor<'de> for ItemVisitor {
 
     #[inline]
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Item, E> {
-        Ok(Mark::parse(bytes).map_or_else(|| Item::Tag(byte_array(bytes)), |(mark, bit)| Item::Mark(mark, bit)))
+        Ok(Mark::parse(bytes).map_or_else(|| Item::Tag(byte_array(bytes)), Item::Mark))
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<Item, D::Error> {
+        inner.deserialize_any(self)
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<Item, D::Error> {
@@ -150,7 +153,7 @@ impl<'de> Visitor<'de> for ItemVisitor {
         while let Some(item) = seq.next_element()? {
             match item {
                 Item::Tag(tag) => elements.push(tag),
-                Item::Mark(mark, _) => return read_marked(mark, seq),
+                Item::Mark(mark) => return read_marked(mark, seq),
             }
         }
         Ok(Item::Tag(NbtTag::List(NbtList::mixed(elements))))
