@@ -18,6 +18,8 @@ mod string;
 
 use std::io;
 
+#[doc(hidden)]
+pub use crate::tag::macro_lists as __macro_lists;
 pub use literal::Literal;
 pub(crate) use literal::Shape;
 pub(crate) use parser::Parser;

@@ -4,6 +4,7 @@ mod compound;
 mod from_view;
 mod key;
 mod list;
+pub mod macro_lists;
 mod macros;
 mod spares;
 mod tag_ref;

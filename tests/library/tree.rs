@@ -112,11 +112,41 @@ fn the_macro_builds_what_snbt_does() {
         "arrays": [[B; 1, -1], [B;]],
         "ints": [I; count, 3,],
         "longs": [L; 1 << 40],
-        "mixed": [1, "x", { "a": 1 }],
+        "mixed": [mixed; 1, "x", { "a": 1 }],
     });
     let text = "{numbers:{b:-1b,s:2s,i:4,l:4L,f:.5f,d:-.5,yes:1b},computed:[[],[-1,3],[{a:x},{}]],
         arrays:[[B;1,-1],[B;]],ints:[I;2,3],longs:[L;1099511627776],mixed:[{'':1},{'':x},{a:1}]}";
     assert_eq!(built, tag(text));
+}
+
+#[test]
+fn the_macro_takes_elements_of_any_rust_types_that_make_one_type_of_tag() {
+    struct Id(i32);
+    impl From<Id> for NbtTag {
+        fn from(id: Id) -> Self {
+            id.0.into()
+        }
+    }
+    for (built, text) in [
+        (nbt!(["a", String::from("b"), NbtString::from("c")]), "[a,b,c]"),
+        (nbt!([true, -2i8]), "[1b,-2b]"),
+        (nbt!([nbt!(1), 2, Id(3), tag("4")]), "[1,2,3,4]"),
+        (nbt!([tag("{}"), tag("{a:1}")]), "[{},{a:1}]"),
+        (nbt!([{ "a": 1 }, NbtCompound::new()]), "[{a:1},{}]"),
+        (nbt!([[1], ["a"], [mixed; -1, 0.5], NbtList::new()]), "[[1],[a],[{'':-1},{'':.5}],[]]"),
+        (nbt!([[I; 1], vec![2], &[3][..]]), "[[I;1],[I;2],[I;3]]"),
+        (nbt!([[L; 1], vec![2i64]]), "[[L;1],[L;2]]"),
+        (nbt!([mixed; 1, 2,]), "[1,2]"),
+        (nbt!([mixed;]), "[]"),
+    ] {
+        assert_eq!(built, tag(text));
+    }
+}
+
+#[test]
+#[should_panic = "expected a list element of type Double, found Int (at path [1]); ask for a mixed list with `[mixed;"]
+fn the_macro_panics_on_types_that_only_run_time_tells_apart() {
+    nbt!([0.5, tag("64"), 0.5]);
 }
 
 #[test]
