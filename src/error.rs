@@ -27,6 +27,26 @@ pub enum ErrorKind {
     InvalidArgument,
 }
 
+/// Why an error happened, where a program may want to act on that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// A game or a server holds the world's lock.
+    InUse,
+    /// An old game, which holds no lock, wrote to the world in the last minutes.
+    RecentlyPlayed,
+    /// Another thread or process is saving the same file.
+    BeingSaved,
+    /// The file changed after it was read.
+    ChangedMeanwhile,
+    /// The output file is there already.
+    OutputExists,
+    /// The input ends before the data does.
+    NeedsMoreBytes,
+    /// A region's location table is blank, though its sectors hold chunks.
+    WipedTable,
+}
+
 /// An error with its kind, its cause and where it happened. One pointer wide.
 #[derive(Clone, thiserror::Error)]
 #[error(transparent)]
@@ -35,12 +55,14 @@ pub struct Error(Box<Details>);
 #[derive(Clone, Debug, thiserror::Error)]
 struct Details {
     kind: ErrorKind,
+    reason: Option<Reason>,
     message: String,
     offset: Option<usize>,
     line_column: Option<(usize, usize)>,
     /// Innermost first, the order in which an unwinding walk learns them.
     steps: Vec<String>,
     chunk: Option<(i32, i32)>,
+    root: Option<usize>,
     file: Option<PathBuf>,
     io_kind: Option<io::ErrorKind>,
 }
@@ -51,11 +73,13 @@ impl Error {
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         Self(Box::new(Details {
             kind,
+            reason: None,
             message: message.to_string(),
             offset: None,
             line_column: None,
             steps: Vec::new(),
             chunk: None,
+            root: None,
             file: None,
             io_kind: None,
         }))
@@ -64,6 +88,11 @@ impl Error {
     /// What sort of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// Why, if there is more to tell than the kind.
+    pub fn reason(&self) -> Option<Reason> {
+        self.0.reason
     }
 
     /// The cause alone, without any position.
@@ -90,6 +119,11 @@ impl Error {
     /// For region input, the chunk's coordinates in the world.
     pub fn chunk(&self) -> Option<(i32, i32)> {
         self.0.chunk
+    }
+
+    /// In a file of several roots, the root's number from 0.
+    pub fn root(&self) -> Option<usize> {
+        self.0.root
     }
 
     /// The file that was being read or written.
@@ -134,6 +168,11 @@ impl Error {
 
     pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
         self.0.kind = kind;
+        self
+    }
+
+    pub(crate) fn because(mut self, reason: Reason) -> Self {
+        self.0.reason = Some(reason);
         self
     }
 
@@ -183,6 +222,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn in_root(mut self, root: usize) -> Self {
+        self.0.root = Some(root);
+        self
+    }
+
     /// Names the file, unless a more exact one is named already.
     pub(crate) fn in_file(mut self, file: &Path) -> Self {
         self.0.file.get_or_insert_with(|| file.to_owned());
@@ -224,7 +268,10 @@ impl fmt::Display for Details {
         let file = self.file.as_deref().map(Path::to_string_lossy);
         match (file, self.chunk) {
             (Some(file), Some((x, z))) => write!(f, "{}:{x},{z}: ", Printable(&file))?,
-            (Some(file), None) => write!(f, "{}: ", Printable(&file))?,
+            (Some(file), None) => match self.root {
+                Some(root) => write!(f, "{}#{root}: ", Printable(&file))?,
+                None => write!(f, "{}: ", Printable(&file))?,
+            },
             (None, Some((x, z))) => write!(f, "chunk {x},{z}: ")?,
             (None, None) => {}
         }

@@ -59,6 +59,7 @@ mod array;
 mod error;
 mod kind;
 mod limits;
+mod memory;
 mod node;
 mod step;
 mod text;
@@ -85,6 +86,7 @@ mod usage;
 
 // Storage
 mod file;
+mod game;
 pub mod region;
 mod save;
 pub mod world;
@@ -97,7 +99,7 @@ pub use array::{ArrayIter, ArrayRef};
 pub use compress::Compression;
 pub use diff::{Difference, diff};
 pub use edit::{Change, Edit, Missing};
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Reason, Result};
 pub use file::{
     Document, DocumentRef, Format, Layout, NamedTag, NbtReadOptions, NbtReadResult, NbtWriteOptions, Reader,
     read_bytes, read_bytes_all, read_bytes_at, read_file, read_from, write_bytes, write_file, write_to,
@@ -106,7 +108,7 @@ pub use kind::TagKind;
 pub use limits::DEPTH_CAP;
 pub use node::{AsNode, Node, Value};
 pub use path::{Condition, Found, NbtPath};
-pub use save::{WorldLock, replace_file, replace_file_with};
+pub use save::{Stamp, WorldLock, replace_file, replace_file_with, replace_unchanged_file};
 pub use search::{SearchOptions, TextSearch};
 pub use snbt::Literal;
 pub use tag::{CompoundIntoIter, CompoundIter, NbtCompound, NbtList, NbtTag, TagMut, TagRef};

@@ -3,6 +3,7 @@
 use std::io;
 
 use crate::error::{Error, Result};
+use crate::memory;
 
 /// The highest `max_depth` that takes effect; a larger value means this one.
 ///
@@ -80,7 +81,7 @@ impl Limits {
 
     /// Memory limits grow with a raised size limit, but do not shrink with a lowered one.
     #[inline]
-    fn memory_unit(self) -> usize {
+    pub fn memory_unit(self) -> usize {
         self.size.max(DEFAULT_SIZE)
     }
 
@@ -99,7 +100,9 @@ impl Limits {
     #[inline]
     pub fn budget(self, held: usize) -> Budget {
         let total = self.memory_unit().saturating_mul(3);
-        Budget { left: total.saturating_sub(held), total }
+        let all = total.saturating_sub(held);
+        let left = all.min(memory::SMALL);
+        Budget { left, granted: left, all, total }
     }
 }
 
@@ -141,7 +144,10 @@ impl io::Write for Capped {
 /// Memory that a tree under construction may still take.
 #[derive(Debug)]
 pub(crate) struct Budget {
+    /// What is left of `granted`, which grows in steps up to `all`.
     left: usize,
+    granted: usize,
+    all: usize,
     total: usize,
 }
 
@@ -156,8 +162,20 @@ impl Budget {
                 self.left = left;
                 Ok(())
             }
-            None => Err(self.exhausted()),
+            None => self.spend_more(bytes),
         }
+    }
+
+    #[cold]
+    fn spend_more(&mut self, bytes: usize) -> Result<()> {
+        let spent = (self.granted - self.left).saturating_add(bytes);
+        if spent > self.all {
+            return Err(self.exhausted());
+        }
+        self.granted = spent.saturating_mul(2).min(self.all);
+        self.left = self.granted - spent;
+        memory::will_hold(self.granted);
+        Ok(())
     }
 
     #[cold]

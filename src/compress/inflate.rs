@@ -6,14 +6,27 @@
 use flate2::{Decompress, FlushDecompress, Status};
 
 use super::{ChunkCompression, lz4};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Reason, Result};
 use crate::limits::Limits;
+use crate::memory;
 
 /// The first size of the buffer, which holds any ordinary chunk.
 const USUAL_SIZE: usize = 256 << 10;
 
 /// Deflate cannot expand by more than this.
 const MOST_EXPANSION: usize = 1032;
+
+/// How a chunk's stream ends.
+pub(crate) enum Ending {
+    AsStated,
+    OneByteLater,
+    /// It does not. The output is what came before, and is not verified.
+    Cut(Error),
+}
+
+pub(super) fn cut_short(codec: ChunkCompression) -> Error {
+    Error::malformed(format_args!("the {codec} stream is cut short")).because(Reason::NeedsMoreBytes)
+}
 
 #[derive(Default)]
 pub(crate) struct Inflater {
@@ -32,13 +45,22 @@ impl Inflater {
     }
 
     /// Decompresses a chunk whose stream should end at `stated`, and may end a byte later if
-    /// `input` has one. Returns whether it did.
-    pub fn chunk(&mut self, codec: ChunkCompression, input: &[u8], stated: usize, limits: Limits) -> Result<bool> {
+    /// `input` has one.
+    pub fn chunk(&mut self, codec: ChunkCompression, input: &[u8], stated: usize, limits: Limits) -> Result<Ending> {
         self.start(USUAL_SIZE, limits);
         if self.whole_stream(codec, &input[..stated], limits) {
-            return Ok(false);
+            return Ok(Ending::AsStated);
         }
-        Ok(self.stream(codec, input, limits)? > stated)
+        match self.stream(codec, input, limits) {
+            Ok(used) => Ok(if used > stated { Ending::OneByteLater } else { Ending::AsStated }),
+            // The byte after the stated end may be padding, which would spoil a cut checksum.
+            Err(error) if error.kind() == ErrorKind::MalformedData => {
+                self.len = 0;
+                let cut = self.stream(codec, &input[..stated], limits).err();
+                cut.filter(|cut| cut.reason() == Some(Reason::NeedsMoreBytes)).map(Ending::Cut).ok_or(error)
+            }
+            Err(error) => Err(error),
+        }
     }
 
     /// Decompresses a file, and returns the bytes after its last stream.
@@ -71,6 +93,7 @@ impl Inflater {
         self.len = 0;
         let size = size.min(limits.size);
         if self.buffer.len() < size {
+            memory::will_hold(size);
             // Zeroed pages from the system cost nothing until they are used.
             self.buffer = Vec::new();
             self.buffer = vec![0; size];
@@ -120,6 +143,7 @@ impl Inflater {
             if self.len == self.buffer.len() {
                 // One byte past the limit shows whether the stream goes on.
                 let size = (2 * self.len).max(4096).min(limits.size + 1);
+                memory::will_hold(size);
                 self.buffer.reserve_exact(size - self.len);
                 self.buffer.resize(size, 0);
             }
@@ -130,7 +154,7 @@ impl Inflater {
             match status {
                 Ok(Status::StreamEnd) => return Ok(stream.total_in() as usize),
                 Ok(_) if self.len == self.buffer.len() => {}
-                Ok(_) => return Err(Error::malformed(format_args!("the {codec} stream is cut short"))),
+                Ok(_) => return Err(cut_short(codec)),
                 Err(error) => {
                     let why = match error.message() {
                         Some("incorrect data check") => "its checksum does not match",

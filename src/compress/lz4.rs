@@ -5,8 +5,11 @@ use twox_hash::XxHash32;
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
+use super::ChunkCompression;
+use super::inflate::cut_short;
 use crate::error::{Error, Result};
 use crate::limits::Limits;
+use crate::memory;
 
 const MAGIC: [u8; 8] = *b"LZ4Block";
 const STORED: u8 = 0x10;
@@ -32,7 +35,7 @@ fn checksum(bytes: &[u8]) -> u32 {
 /// Writes to `buffer` from `filled` on, and returns how much of the input was used.
 pub(super) fn decompress(input: &[u8], buffer: &mut Vec<u8>, filled: &mut usize, limits: Limits) -> Result<usize> {
     let bad = |why: &str| Error::malformed(format_args!("bad lz4 stream: {why}"));
-    let cut = || Error::malformed("the lz4 stream is cut short");
+    let cut = || cut_short(ChunkCompression::Lz4);
     let mut rest = input;
     loop {
         let (header, body) = Header::ref_from_prefix(rest).map_err(|_| cut())?;
@@ -49,6 +52,7 @@ pub(super) fn decompress(input: &[u8], buffer: &mut Vec<u8>, filled: &mut usize,
         let end = *filled + len;
         limits.check_size(end)?;
         if buffer.len() < end {
+            memory::will_hold(end);
             buffer.resize(end, 0);
         }
         let out = &mut buffer[*filled..end];

@@ -7,7 +7,7 @@ mod lz4;
 use std::fmt;
 
 pub(crate) use deflate::{compress_chunk, compress_file};
-pub(crate) use inflate::Inflater;
+pub(crate) use inflate::{Ending, Inflater};
 
 /// How a file is compressed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

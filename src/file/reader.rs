@@ -13,6 +13,7 @@ use crate::compress::{Compression, Inflater};
 use crate::error::{Error, ErrorKind, InFile, Result};
 use crate::index::Tape;
 use crate::limits::Limits;
+use crate::memory;
 use crate::view::total_widening;
 use crate::wire::Encoding;
 
@@ -32,6 +33,8 @@ pub struct Reader {
     /// The stored length of the last chunk, from which that of the next is guessed.
     pub(crate) last_chunk_len: usize,
     pub(crate) decoder: Decoder,
+    /// Holds a document that was read with other options than these.
+    pub(crate) guest: Option<Box<Self>>,
 }
 
 /// The part of a reader that can be borrowed beside its input.
@@ -116,6 +119,7 @@ pub(crate) fn read_limited(source: impl Read, size: u64, limits: Limits, buffer:
     let most = limits.size as u64 + limits.size as u64 / 128 + 4096;
     buffer.clear();
     if size <= most {
+        memory::will_hold(size as usize);
         buffer.reserve_exact(size as usize);
         source.take(most + 1).read_to_end(buffer)?;
     }

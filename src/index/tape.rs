@@ -8,6 +8,7 @@ use super::{Indexed, Slot, UNFINISHED};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::limits::{Limits, string_too_long};
+use crate::memory;
 use crate::wire::{Encoding, with_wire};
 
 /// The first reservation, which holds any ordinary chunk.
@@ -127,6 +128,7 @@ impl<'a> Tape<'a> {
         let len = self.slots.len();
         // An arena cannot free what a growing vector leaves behind, so grow in few steps.
         let more = USUAL_SLOTS.max(len * 15).min(bytes_left + 1).min(self.limits.indexed_tags() - len);
+        memory::will_hold((len + more) * size_of::<Slot>());
         if len == 0 {
             self.slots = ArenaVec::with_capacity_in(more, self.arena);
         } else {

@@ -6,12 +6,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use memchr::memmem::Finder;
 
-use super::{ChunkCompression, ChunkPos, Header, Region, SECTOR};
-use crate::compress::Compression;
+use super::live::{MOST_ATTEMPTS, restless};
+use super::{ChunkCompression, ChunkPos, Header, Region, SECTOR, Sectors};
+use crate::compress::{Compression, Ending};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{DocumentRef, Format, Frame, Layout, Reader, bytes_to_spare, not_a_compound, read_limited};
 use crate::index::Tape;
 use crate::kind::TagKind;
+use crate::memory;
 use crate::wire::{Encoding, NbtFormat};
 
 /// A chunk starts with its length, which counts the compression byte after it.
@@ -19,12 +21,21 @@ pub(super) const PREFIX: usize = 5;
 
 const SMALL_CHUNK: usize = 512;
 
+/// A stream of this size is not kept beside its decompressed bytes.
+const LARGE_STREAM: usize = 16 << 20;
+
 /// Room for a deflate block's tables, before its data.
 const DEFLATE_HEADER: usize = 320;
 
 /// Added to the compression byte when the data is in a `.mcc` file.
 pub(super) const EXTERNAL: u8 = 128;
 const CUSTOM_CODEC: u8 = 127;
+
+/// Mods store zstd under several compression bytes, LZ4's among them.
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
+
+/// gzip's checksum and length.
+const LONGEST_TRAILER: u64 = 8;
 
 /// Why a chunk's bytes cannot be located.
 #[derive(Debug, thiserror::Error)]
@@ -55,11 +66,10 @@ pub(crate) struct Prefix {
 
 impl Prefix {
     pub fn codec(self) -> Result<ChunkCompression> {
-        ChunkCompression::from_id(self.codec_id).ok_or_else(|| match self.codec_id {
-            CUSTOM_CODEC => {
-                Error::new(ErrorKind::UnsupportedFeature, "the chunk uses a mod's own compression (type 127)")
-            }
-            other => Error::malformed(format_args!("the chunk has the unknown compression type {other}")),
+        ChunkCompression::from_id(self.codec_id).ok_or_else(|| {
+            let whose = if self.codec_id == CUSTOM_CODEC { "a mod's own" } else { "the unknown" };
+            let why = format!("the chunk has {whose} compression type {}", self.codec_id);
+            Error::new(ErrorKind::UnsupportedFeature, why)
         })
     }
 
@@ -73,6 +83,7 @@ impl Prefix {
 pub(crate) struct Stored {
     pub slot: usize,
     pub prefix: Prefix,
+    pub place: Sectors,
     start: usize,
     /// The stream's stated length.
     len: usize,
@@ -97,27 +108,24 @@ pub(super) enum Fit {
     Unknown,
     Exact,
     OneShort,
+    /// The stream stops after the whole NBT, before its checksum.
+    NoChecksum,
 }
 
 impl Region {
     pub(super) fn fit(&self, slot: usize) -> Fit {
-        [Fit::Unknown, Fit::Exact, Fit::OneShort][usize::from(self.fits[slot].load(Relaxed))]
+        [Fit::Unknown, Fit::Exact, Fit::OneShort, Fit::NoChecksum][usize::from(self.fits[slot].load(Relaxed))]
     }
 
-    /// The stream of a chunk that has been unpacked, with the byte that its length may leave out.
-    pub(crate) fn whole_stream<'r>(&self, stored: Stored, reader: &'r Reader) -> &'r [u8] {
-        if self.fit(stored.slot) == Fit::OneShort {
-            stored.with_next_byte(&reader.input)
-        } else {
-            stored.stream(reader)
-        }
+    /// Whether a chunk that has been read has whole NBT, but no checksum after it.
+    pub(crate) fn lacks_checksum(&self, slot: usize) -> bool {
+        self.fit(slot) == Fit::NoChecksum
     }
 
     /// Where a chunk starts, and how many bytes the file has from there.
-    fn extent(&self, slot: usize) -> Result<(u64, u64)> {
-        let (first, count) = self.place(slot);
+    fn extent(Sectors { first, count }: Sectors, file_len: u64) -> Result<(u64, u64)> {
         let offset = first as u64 * SECTOR as u64;
-        Err(Error::malformed(match self.storage.len().checked_sub(offset) {
+        Err(Error::malformed(match file_len.checked_sub(offset) {
             _ if offset < size_of::<Header>() as u64 => Lost::InHeader,
             _ if count == 0 => Lost::NoSectors,
             Some(left) if left >= PREFIX as u64 => return Ok((offset, left)),
@@ -128,10 +136,11 @@ impl Region {
     fn parse_prefix(bytes: &[u8], offset: u64, left: u64) -> Result<Prefix> {
         match u32::from_be_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]) as usize {
             0 => Err(Error::malformed(Lost::NoLength)),
-            stated if stated as u64 + 4 > left => Err(Error::malformed(Lost::TooLong(stated))),
+            stated if stated as u64 + 4 > left + LONGEST_TRAILER => Err(Error::malformed(Lost::TooLong(stated))),
             stated => Ok(Prefix {
                 offset,
-                len: stated - 1,
+                // The end of the file may have cut off no more than the checksum.
+                len: (stated as u64 - 1).min(left - PREFIX as u64) as usize,
                 codec_id: bytes[4] & !EXTERNAL,
                 is_external: bytes[4] & EXTERNAL != 0,
             }),
@@ -140,12 +149,16 @@ impl Region {
 
     /// `MalformedData` means that the chunk's bytes cannot be located.
     pub(crate) fn prefix(&self, slot: usize) -> Result<Prefix> {
-        let (offset, left) = self.extent(slot)?;
         let mut bytes = self.prefixes[slot].load(Relaxed).to_ne_bytes();
-        if bytes == [0; 8] {
-            self.storage.read(offset, &mut bytes[..PREFIX])?;
+        if bytes != [0; 8] {
+            let (offset, left) = Self::extent(self.place(slot), self.storage.len())?;
+            return Self::parse_prefix(&bytes, offset, left);
         }
-        Self::parse_prefix(&bytes, offset, left)
+        self.while_in_place(slot, |place, file_len| {
+            let (offset, left) = Self::extent(place, file_len)?;
+            self.storage.read(offset, &mut bytes[..PREFIX])?;
+            Self::parse_prefix(&bytes, offset, left)
+        })
     }
 
     fn present_slot(&self, position: ChunkPos) -> Result<usize> {
@@ -185,10 +198,46 @@ impl Reader {
         self.unpack(region, stored)
     }
 
-    /// Reads a chunk's stream, usually with one system call.
+    /// A chunk with its stream, which has the byte that its length may leave out.
+    pub(crate) fn read_with_stream(
+        &mut self,
+        region: &Region,
+        slot: usize,
+    ) -> Result<(DocumentRef<'_>, ChunkCompression, Vec<u8>)> {
+        let mut stored = self.load(region, slot)?;
+        let ending = self.decompress_chunk(region, &mut stored)?;
+        let mut stream = stored.with_next_byte(&self.input).to_vec();
+        let chunk = self.index_chunk(region, stored, ending)?;
+        stream.truncate(stored.len + usize::from(region.fit(slot) == Fit::OneShort));
+        Ok((chunk, stored.prefix.codec()?, stream))
+    }
+
+    /// Reads a chunk's stream.
     pub(crate) fn load(&mut self, region: &Region, slot: usize) -> Result<Stored> {
-        let (offset, left) = region.extent(slot)?;
-        let sectors = region.place(slot).1 * SECTOR;
+        region.while_in_place(slot, |place, file_len| {
+            let stored = self.load_from(region, slot, place, file_len)?;
+            if place == region.place(slot) {
+                region.prefixes[slot].store(self.input.first_chunk().copied().map_or(0, u64::from_ne_bytes), Relaxed);
+            }
+            if stored.prefix.is_external { self.load_external(region, stored) } else { Ok(stored) }
+        })
+    }
+
+    /// The chunk that starts at these sectors, if one does, whatever the header says.
+    pub(super) fn read_unlisted(&mut self, region: &Region, place: Sectors) -> Option<(DocumentRef<'_>, Prefix)> {
+        let mut start = [0; PREFIX];
+        let (offset, _) = Region::extent(place, region.storage.len()).ok()?;
+        region.storage.read(offset, &mut start).ok()?;
+        // Anything else would be in a `.mcc` file.
+        let is_plausible = start[0] == 0 && start[1] < 16 && ChunkCompression::from_id(start[4]).is_some();
+        let stored = is_plausible.then(|| self.load_from(region, 0, place, region.storage.len()))?.ok()?;
+        let ending = self.decompress_stream(stored).ok()?;
+        Some((self.index_stream(stored, ending).ok()?.0, stored.prefix))
+    }
+
+    fn load_from(&mut self, region: &Region, slot: usize, place: Sectors, file_len: u64) -> Result<Stored> {
+        let (offset, left) = Region::extent(place, file_len)?;
+        let sectors = place.count * SECTOR;
         // Unfinished terrain is runs of chunks that fill a small part of their one sector.
         let guess = if sectors == SECTOR && self.last_chunk_len < SMALL_CHUNK {
             SMALL_CHUNK + SMALL_CHUNK / 2
@@ -198,80 +247,122 @@ impl Reader {
         let first_read = left.min(guess as u64) as usize;
         self.read_stored(region, offset, 0..first_read)?;
         let prefix = Region::parse_prefix(&self.input, offset, left)?;
-        region.prefixes[slot].store(self.input.first_chunk().copied().map_or(0, u64::from_ne_bytes), Relaxed);
-        if prefix.is_external {
-            return self.load_external(region, slot, prefix);
-        }
         self.last_chunk_len = prefix.len;
         let wanted = left.min((PREFIX + prefix.len + 1) as u64) as usize;
         if wanted > first_read {
             self.decoder.options.limits().check_size(prefix.len.saturating_sub(prefix.len / 128 + SECTOR))?;
             self.read_stored(region, offset, first_read..wanted)?;
         }
-        Ok(Stored { slot, prefix, start: PREFIX, len: prefix.len, has_next_byte: wanted > PREFIX + prefix.len })
+        Ok(Stored { slot, prefix, place, start: PREFIX, len: prefix.len, has_next_byte: wanted > PREFIX + prefix.len })
     }
 
     /// Fills a part of the input buffer, whose start stands for `offset` in the file.
     fn read_stored(&mut self, region: &Region, offset: u64, part: Range<usize>) -> Result<()> {
+        memory::will_hold(part.end);
         self.input.resize(self.input.len().max(part.end), 0);
         Ok(region.storage.read(offset + part.start as u64, &mut self.input[part])?)
     }
 
-    fn load_external(&mut self, region: &Region, slot: usize, prefix: Prefix) -> Result<Stored> {
+    fn load_external(&mut self, region: &Region, stub: Stored) -> Result<Stored> {
         let unreachable = || {
             Error::new(
                 ErrorKind::UnsupportedFeature,
                 "the chunk is in a .mcc file, so the region must be read from its folder",
             )
         };
-        let path = region.external_path(slot).ok_or_else(unreachable)?;
-        let read = File::open(&path).and_then(|file| Ok((file.metadata()?.len(), file))).map_err(Error::from);
+        let path = region.external_path(stub.slot).ok_or_else(unreachable)?;
+        let read = path.metadata().map_err(Error::from).and_then(|metadata| match metadata.is_file() {
+            true => Ok((metadata.len(), File::open(&path)?)),
+            false => Err(Error::invalid("it is not a regular file")),
+        });
         read.and_then(|(size, file)| read_limited(file, size, self.decoder.options.limits(), &mut self.input))
             .map_err(|error| {
                 let name = path.file_name().unwrap_or_default().display();
                 error.reworded(|why| format!("cannot read the chunk's external file {name}: {why}"))
             })?;
-        Ok(Stored { slot, prefix, start: 0, len: self.input.len(), has_next_byte: false })
+        Ok(Stored { start: 0, len: self.input.len(), has_next_byte: false, ..stub })
     }
 
-    pub(crate) fn unpack(&mut self, region: &Region, stored: Stored) -> Result<DocumentRef<'_>> {
-        self.decompress_chunk(region, stored)?;
-        self.index_chunk(region, stored)
+    pub(crate) fn unpack(&mut self, region: &Region, mut stored: Stored) -> Result<DocumentRef<'_>> {
+        let ending = self.decompress_chunk(region, &mut stored)?;
+        self.index_chunk(region, stored, ending)
     }
 
     /// As `unpack`, but `None` for a chunk that passes its checksum and does not contain `needle`.
     pub(crate) fn unpack_containing(
         &mut self,
         region: &Region,
-        stored: Stored,
+        mut stored: Stored,
         needle: &Finder<'_>,
     ) -> Result<Option<DocumentRef<'_>>> {
-        let has_checksum = self.decompress_chunk(region, stored)? != ChunkCompression::None;
+        let ending = self.decompress_chunk(region, &mut stored)?;
+        let is_verified = matches!(ending, Some(Ending::AsStated | Ending::OneByteLater));
         let bytes = self.decoder.inflater.output();
-        if has_checksum && bytes.first() == Some(&TagKind::Compound.id()) && needle.find(bytes).is_none() {
+        if is_verified && bytes.first() == Some(&TagKind::Compound.id()) && needle.find(bytes).is_none() {
             return Ok(None);
         }
-        self.index_chunk(region, stored).map(Some)
+        self.index_chunk(region, stored, ending).map(Some)
     }
 
-    fn decompress_chunk(&mut self, region: &Region, stored: Stored) -> Result<ChunkCompression> {
-        let codec = stored.prefix.codec()?;
+    /// Old games write a chunk over itself, so in a file that is changing, a bad stream is read again.
+    fn decompress_chunk(&mut self, region: &Region, stored: &mut Stored) -> Result<Option<Ending>> {
+        for _ in 0..MOST_ATTEMPTS {
+            let outcome = self.decompress_stream(*stored);
+            if !matches!(outcome, Err(_) | Ok(Some(Ending::Cut(_)))) || !region.has_changed() {
+                return outcome;
+            }
+            let before = stored.stream(self).to_vec();
+            std::thread::sleep(std::time::Duration::from_millis(2));
+            *stored = self.load(region, stored.slot)?;
+            if stored.stream(self) == before {
+                return outcome;
+            }
+        }
+        Err(restless())
+    }
+
+    /// `None` for a chunk that is not compressed.
+    fn decompress_stream(&mut self, stored: Stored) -> Result<Option<Ending>> {
+        if stored.stream(self).starts_with(&ZSTD_MAGIC) {
+            return Err(Error::new(ErrorKind::UnsupportedFeature, "the chunk has a mod's zstd compression"));
+        }
+        let (codec, limits) = (stored.prefix.codec()?, self.decoder.options.limits());
         if stored.len == 0 {
             return Err(Error::malformed("the chunk has a compression byte but no data"));
         }
-        if codec != ChunkCompression::None {
-            let limits = self.decoder.options.limits();
-            let is_short =
-                self.decoder.inflater.chunk(codec, stored.with_next_byte(&self.input), stored.len, limits)?;
-            region.fits[stored.slot].store(if is_short { Fit::OneShort } else { Fit::Exact } as u8, Relaxed);
-        }
-        Ok(codec)
+        let inflate = || self.decoder.inflater.chunk(codec, stored.with_next_byte(&self.input), stored.len, limits);
+        (codec != ChunkCompression::None).then(inflate).transpose()
     }
 
-    fn index_chunk(&mut self, region: &Region, stored: Stored) -> Result<DocumentRef<'_>> {
+    fn index_chunk(&mut self, region: &Region, stored: Stored, ending: Option<Ending>) -> Result<DocumentRef<'_>> {
+        let (document, fit) = self.index_stream(stored, ending)?;
+        region.fits[stored.slot].store(fit as u8, Relaxed);
+        Ok(document)
+    }
+
+    fn index_stream(&mut self, stored: Stored, ending: Option<Ending>) -> Result<(DocumentRef<'_>, Fit)> {
+        match ending {
+            // The game stops reading where the NBT ends, and so never misses the checksum.
+            Some(Ending::Cut(cut)) => {
+                let lenient = self.decoder.options.lenient;
+                let whole = self.index_nbt(stored).ok().filter(|chunk| lenient && chunk.trailing().is_empty());
+                Ok((whole.ok_or(cut)?, Fit::NoChecksum))
+            }
+            Some(Ending::OneByteLater) => Ok((self.index_nbt(stored)?, Fit::OneShort)),
+            _ => {
+                let chunk = self.index_nbt(stored)?;
+                Ok((chunk, if ending.is_none() && chunk.size() > stored.len { Fit::OneShort } else { Fit::Exact }))
+            }
+        }
+    }
+
+    fn index_nbt(&mut self, stored: Stored) -> Result<DocumentRef<'_>> {
         let decoder = &mut self.decoder;
         let (limits, lenient) = (decoder.options.limits(), decoder.options.lenient);
         let is_plain = stored.prefix.codec_id == ChunkCompression::None as u8;
+        if !is_plain && self.input.len() > LARGE_STREAM {
+            self.input = Vec::new();
+        }
         let mut bytes = if is_plain { stored.with_next_byte(&self.input) } else { decoder.inflater.output() };
         decoder.arena.reset();
         let mut tape = Tape::new(&decoder.arena, Encoding::Big, limits, lenient);
@@ -287,7 +378,6 @@ impl Reader {
         if is_plain {
             bytes = &bytes[..end.max(stored.len)];
             limits.check_size(bytes.len())?;
-            region.fits[stored.slot].store(if end > stored.len { Fit::OneShort } else { Fit::Exact } as u8, Relaxed);
         }
         if end < bytes.len() && !lenient {
             return Err(bytes_to_spare(end, bytes.len()));
@@ -298,9 +388,10 @@ impl Reader {
     /// The tags in the first `len` bytes of a gzip or zlib chunk, without its checksum. Compounds
     /// that go on past there are unfinished.
     pub(crate) fn peek(&mut self, region: &Region, slot: usize, len: usize) -> Option<DocumentRef<'_>> {
-        let (offset, left) = region.extent(slot).ok()?;
+        let (offset, left) = Region::extent(region.place(slot), region.storage.len()).ok()?;
         let read = left.min((DEFLATE_HEADER + len) as u64) as usize;
         self.read_stored(region, offset, 0..read).ok()?;
+        region.current_place(slot).ok().filter(|&now| now == region.place(slot))?;
         let prefix = Region::parse_prefix(&self.input, offset, left).ok().filter(|prefix| !prefix.is_external)?;
         let is_deflate = |codec: &ChunkCompression| matches!(codec, ChunkCompression::Gzip | ChunkCompression::Zlib);
         let codec = ChunkCompression::from_id(prefix.codec_id).filter(is_deflate)?;

@@ -16,9 +16,11 @@
 //! ```
 
 mod chunk;
+mod live;
 mod position;
 mod sectors;
 mod storage;
+mod wiped;
 mod writer;
 
 use std::fs::File;
@@ -51,6 +53,23 @@ struct Header {
     timestamps: [U32; SLOTS],
 }
 
+/// A chunk's entry in the location table.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Sectors {
+    first: usize,
+    count: usize,
+}
+
+impl Sectors {
+    fn of(entry: u32) -> Self {
+        Self { first: entry as usize >> 8, count: entry as usize & 0xFF }
+    }
+
+    fn entry(self) -> u32 {
+        (self.first << 8 | self.count.min(MOST_SECTORS)) as u32
+    }
+}
+
 /// An open region. It holds only the header, reads chunks on demand, and can be shared by threads.
 pub struct Region {
     storage: Storage,
@@ -64,12 +83,21 @@ pub struct Region {
     /// The first bytes of each chunk that was read, so that writing need not read them again.
     prefixes: Box<[AtomicU64; SLOTS]>,
     sharers: OnceLock<Vec<Option<u16>>>,
+    /// Whether the header was worked out from the sectors, and is not the file's.
+    is_rebuilt: bool,
 }
 
 impl Region {
     /// Opens a file. One whose name has no coordinates is region 0,0.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
+        Self::open_unchecked(path.as_ref())?.refuse_if_wiped()
+    }
+
+    fn open_unchecked(path: &Path) -> Result<Self> {
+        // Opening a pipe would wait for its writer.
+        if !path.metadata().in_file(path)?.is_file() {
+            return Err(Error::invalid("this is not a regular file").in_file(path));
+        }
         let file = File::open(path).in_file(path)?;
         let metadata = file.metadata().in_file(path)?;
         let region = Self::new(Storage::File(file, metadata.len())).in_file(path)?;
@@ -78,19 +106,18 @@ impl Region {
 
     /// A region in memory, as region 0,0. It cannot reach chunks that are in `.mcc` files.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
-        Self::new(Storage::Bytes(bytes))
+        Self::new(Storage::Bytes(bytes))?.refuse_if_wiped()
     }
 
     fn new(storage: Storage) -> Result<Self> {
         let mut region = Self { storage, ..Self::empty() };
-        match region.storage.len() {
-            0 => {}
-            len if len < size_of::<Header>() as u64 => {
-                return Err(Error::malformed(format_args!(
-                    "the region's header is cut short: it has {len} of 8192 bytes"
-                )));
-            }
-            _ => region.storage.read(0, region.header.as_mut_bytes())?,
+        let len = region.storage.len().min(size_of::<Header>() as u64) as usize;
+        let header = &mut region.header.as_mut_bytes()[..len];
+        region.storage.read(0, header)?;
+        // Some tools make an empty region of the location table alone.
+        let is_blank = (len == 0 || len >= SECTOR) && header.iter().all(|&byte| byte == 0);
+        if len < size_of::<Header>() && !is_blank {
+            return Err(Error::malformed(format_args!("the region's header is cut short: it has {len} of 8192 bytes")));
         }
         Ok(region)
     }
@@ -106,6 +133,7 @@ impl Region {
             fits,
             prefixes: Box::new([const { AtomicU64::new(0) }; SLOTS]),
             sharers: OnceLock::new(),
+            is_rebuilt: false,
         }
     }
 
@@ -142,10 +170,8 @@ impl Region {
         range.filter(|&slot| self.has(slot))
     }
 
-    /// The first sector and the number of sectors.
-    fn place(&self, slot: usize) -> (usize, usize) {
-        let place = self.header.places[slot].get() as usize;
-        (place >> 8, place & 0xFF)
+    fn place(&self, slot: usize) -> Sectors {
+        Sectors::of(self.header.places[slot].get())
     }
 
     pub(crate) fn position(&self, slot: usize) -> ChunkPos {

@@ -80,6 +80,8 @@ pub fn is_region_name(path: &Path) -> bool {
 /// The first chunk of the region named `r.X.Z.…`.
 pub(crate) fn origin_in_name(path: &Path) -> Option<ChunkPos> {
     let name = lowercase_name(path);
-    let mut coordinates = name.strip_prefix("r.")?.split('.').map(|part| part.parse::<i32>().ok()?.checked_mul(32));
+    // A copy's name goes on after the number, as in `r.1.0(1).mca`.
+    let number = |part: &str| part.split(|c: char| c != '-' && !c.is_ascii_digit()).next()?.parse::<i32>().ok();
+    let mut coordinates = name.strip_prefix("r.")?.split('.').map(|part| number(part)?.checked_mul(32));
     Some(ChunkPos::new(coordinates.next()??, coordinates.next()??))
 }

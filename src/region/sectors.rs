@@ -1,14 +1,16 @@
 //! Faults in how sectors are given out. They leave a chunk readable until the game next writes.
 
-use super::chunk::Prefix;
-use super::{ChunkPos, MOST_SECTORS, Region, SLOTS};
+use super::chunk::{Prefix, Stored};
+use super::{ChunkPos, MOST_SECTORS, Region, SLOTS, Sectors};
+
+impl Stored {
+    /// How many sectors the chunk has, if that is too few.
+    pub(crate) fn too_few_sectors(self) -> Option<usize> {
+        Some(self.place.count).filter(|&count| count < self.prefix.sectors() && count != MOST_SECTORS)
+    }
+}
 
 impl Region {
-    /// How many sectors the chunk has, if that is too few.
-    pub(crate) fn too_few_sectors(&self, slot: usize, prefix: Prefix) -> Option<usize> {
-        Some(self.place(slot).1).filter(|&count| count < prefix.sectors() && count != MOST_SECTORS)
-    }
-
     /// Another chunk with which this one shares a sector.
     pub(crate) fn sharer(&self, slot: usize) -> Option<ChunkPos> {
         self.sharers.get_or_init(|| self.find_sharers())[slot].map(|other| self.position(other.into()))
@@ -16,7 +18,7 @@ impl Region {
 
     fn find_sharers(&self) -> Vec<Option<u16>> {
         let span = |slot: usize| {
-            let (first, count) = self.place(slot);
+            let Sectors { first, count } = self.place(slot);
             let long = (count == MOST_SECTORS).then(|| self.prefix(slot).ok()).flatten().map_or(0, Prefix::sectors);
             (first, first + count.max(long), slot)
         };

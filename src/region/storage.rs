@@ -18,6 +18,11 @@ impl Storage {
         }
     }
 
+    /// The length now, which a running server may have changed.
+    pub fn current_len(&self) -> io::Result<u64> {
+        if let Self::File(file, _) = self { Ok(file.metadata()?.len()) } else { Ok(self.len()) }
+    }
+
     /// The range must lie within `len`.
     pub fn read(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         match self {

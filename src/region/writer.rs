@@ -9,12 +9,15 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use zerocopy::{FromZeros, IntoBytes};
 
 use super::chunk::{EXTERNAL, Fit, PREFIX, Prefix};
-use super::{ChunkCompression, ChunkPos, Header, MOST_SECTORS, Region, SECTOR, SLOTS, origin_in_name};
+use super::{ChunkCompression, ChunkPos, Header, MOST_SECTORS, Region, SECTOR, SLOTS, Sectors, origin_in_name};
 use crate::compress::{Inflater, compress_chunk};
 use crate::error::{Error, ErrorKind, InFile, Result};
-use crate::file::{NbtReadOptions, Reader};
+use crate::file::{NbtReadOptions, Reader, bytes_to_spare};
+use crate::game::files::hides_older_region;
 use crate::limits::Limits;
-use crate::save::{Backup, Staged, Stamp, WorldLock, absolute, remove_file};
+use crate::save::{
+    Backup, Staged, Stamp, WorldLock, absolute, check_removable, is_same_file, output_exists, remove_file,
+};
 use crate::wire::NbtFormat;
 
 /// Changes to a region, which [`save`](Self::save) writes all at once.
@@ -34,6 +37,8 @@ use crate::wire::NbtFormat;
 pub struct RegionWriter {
     old: Arc<Region>,
     path: PathBuf,
+    /// The state in which a file other than the old one must be, if it matters.
+    expected: Option<Stamp>,
     /// `None` removes the chunk.
     changes: BTreeMap<usize, Option<NewChunk>>,
 }
@@ -71,9 +76,9 @@ pub(crate) struct StagedRegion {
     pub path: PathBuf,
     read: Option<Stamp>,
     externals: Vec<(PathBuf, Staged)>,
-    /// `None` deletes the region.
-    region: Option<Staged>,
-    obsolete: Vec<PathBuf>,
+    region: Staged,
+    /// The `.mcc` files that the new region has no use for, by slot.
+    obsolete: Vec<(usize, PathBuf)>,
 }
 
 fn needs_external(stream_len: usize) -> bool {
@@ -99,11 +104,15 @@ impl RegionWriter {
 
     /// Saves to `path`, which need not be where `old` came from.
     pub(crate) fn over(old: Arc<Region>, path: &Path) -> Self {
-        Self { old, path: path.to_owned(), changes: BTreeMap::new() }
+        Self { old, path: path.to_owned(), expected: None, changes: BTreeMap::new() }
     }
 
-    pub(crate) fn saved_to(self, path: &Path) -> Self {
-        Self { path: path.to_owned(), ..self }
+    pub(crate) fn saved_to(self, path: &Path, expected: Option<Stamp>) -> Self {
+        Self { path: path.to_owned(), expected, ..self }
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
     }
 
     pub(crate) fn old(&self) -> &Region {
@@ -118,7 +127,11 @@ impl RegionWriter {
             max_decompressed_size: -1,
             ..NbtReadOptions::new(NbtFormat::Java)
         });
-        reader.read_at(&nbt, 0).map_err(|error| self.old.blame(Some(slot), error))?;
+        let checked = reader.read_at(&nbt, 0).and_then(|chunk| match chunk.root()?.byte_range().end {
+            end if end < nbt.len() => Err(bytes_to_spare(end, nbt.len())),
+            _ => Ok(()),
+        });
+        checked.map_err(|error| self.old.blame(Some(slot), error))?;
         self.set_stream(slot, compression, compress_chunk(compression, nbt)?);
         Ok(())
     }
@@ -153,8 +166,9 @@ impl RegionWriter {
     /// It fails, and changes nothing, if the file changed since it was opened, or if the bytes of
     /// an untouched chunk cannot be located.
     pub fn save(self) -> Result<()> {
-        let _lock = WorldLock::acquire(&self.path, false)?;
-        self.stage(None, false)?.commit()
+        let lock = WorldLock::acquire(&self.path, false)?;
+        let staged = self.stage(None, false)?;
+        lock.confirm().and_then(|()| staged.commit())
     }
 
     /// The untouched chunks, or the refusal that a save would end in.
@@ -170,7 +184,9 @@ impl RegionWriter {
     /// Makes the backups and writes every new file, but replaces none yet.
     pub(crate) fn stage(mut self, backup: Option<&Backup>, delete_if_empty: bool) -> Result<StagedRegion> {
         let path = self.path.clone();
-        let in_place = self.old.path.as_deref().is_some_and(|old| absolute(old) == absolute(&path));
+        let in_place = self.old.path.as_deref().is_some_and(|old| is_same_file(old, &path));
+        let read = if in_place { self.old.stamp.or(self.expected) } else { self.expected };
+        read.map_or(Ok(()), |stamp| stamp.check(&path))?;
         let origin = origin_in_name(&path).unwrap_or_default();
         let external_path = |slot| origin.at_slot(slot).external_path(&path);
         // The names of `.mcc` files do not say whose they are, so a copy beside its region sees the region's.
@@ -191,11 +207,12 @@ impl RegionWriter {
         let (mut streams, mut obsolete) = (Vec::new(), Vec::new());
         for (&slot, chunk) in &self.changes {
             let was = old_prefix(slot);
-            let was_long =
-                was.is_some_and(|was| !was.is_external && needs_external(was.len) && old.place(slot).1 == MOST_SECTORS);
+            let was_long = was.is_some_and(|was| {
+                !was.is_external && needs_external(was.len) && old.place(slot).count == MOST_SECTORS
+            });
             let is_external = chunk.as_ref().is_some_and(|chunk| needs_external(chunk.stream.len()) && !was_long);
             if in_place && !is_copy && !is_external && was.is_some_and(|was| was.is_external) {
-                obsolete.push(external_path(slot));
+                obsolete.push((slot, external_path(slot)));
             }
             let Some(NewChunk { codec, stream, timestamp }) = chunk else { continue };
             let (flag, inline) = if is_external { (EXTERNAL, &[][..]) } else { (0, &stream[..]) };
@@ -210,14 +227,20 @@ impl RegionWriter {
         }
         entries.sort_unstable_by_key(|entry| entry.slot);
 
-        if let Some(backup) = backup {
-            // Untouched external chunks go too, so that the copy is a whole region.
-            let was_external = old.slots(0..SLOTS).filter(|&slot| old_prefix(slot).is_some_and(|was| was.is_external));
-            was_external.map(external_path).chain([path.clone()]).try_for_each(|file| backup.copy(&file))?;
-        }
+        obsolete.iter().try_for_each(|(_, file)| check_removable(file))?;
+        // The claim on the region comes first, since it stands for one on each of its `.mcc` files.
+        let region = if entries.is_empty() && delete_if_empty && !hides_older_region(&path) {
+            check_removable(&path).and_then(|()| Staged::removal(&path))
+        } else {
+            Staged::write(&path, None, |out| write_region(out, &old, &entries))
+        };
+        let region = region.in_file(&path)?;
         let stage_external = |file: PathBuf, bytes: &[u8]| {
+            if self.expected == Some(Stamp::MISSING) && !in_place && file.exists() {
+                return Err(output_exists(&file));
+            }
             let staged = Staged::write(&file, Some(&path), |out| Ok(out.write_all(bytes)?)).in_file(&file)?;
-            Ok::<_, Error>((file, staged))
+            Ok((file, staged.closed()))
         };
         let mut externals: Vec<_> =
             streams.into_iter().map(|(file, stream)| stage_external(file, stream)).collect::<Result<_>>()?;
@@ -232,12 +255,13 @@ impl RegionWriter {
             return Err(Error::invalid("the copy would share .mcc files with the original; keep it in another folder")
                 .in_file(&path));
         }
-        let region = if entries.is_empty() && delete_if_empty {
-            None
-        } else {
-            Some(Staged::write(&path, None, |out| write_region(out, &old, &entries)).in_file(&path)?)
-        };
-        Ok(StagedRegion { read: old.stamp.filter(|_| in_place), path, externals, region, obsolete })
+        if let Some(backup) = backup {
+            // Untouched external chunks go too, so that the copy is a whole region.
+            let was_external = old.slots(0..SLOTS).filter(|&slot| old_prefix(slot).is_some_and(|was| was.is_external));
+            let replaced = externals.iter().map(|(file, _)| file.clone());
+            backup.copy(&path, &was_external.map(external_path).chain(replaced).collect::<Vec<_>>())?;
+        }
+        Ok(StagedRegion { read, path, externals, region, obsolete })
     }
 }
 
@@ -269,7 +293,7 @@ fn old_entry(old: &Region, slot: usize, prefix: Prefix, reader: &mut Reader) -> 
     let len = prefix.len + usize::from(old.fit(slot) == Fit::OneShort);
     let kept = match old.fit(slot) {
         Fit::Unknown if !prefix.is_external => {
-            len.max((old.place(slot).1 * SECTOR - PREFIX).min((old.storage.len() - start) as usize))
+            len.max((old.place(slot).count * SECTOR - PREFIX).min((old.storage.len() - start) as usize))
         }
         _ => len,
     };
@@ -285,7 +309,7 @@ fn write_region(out: &mut dyn Write, old: &Region, entries: &[Entry<'_>]) -> Res
         if sector >= 1 << 24 || entry.len >= i32::MAX as usize {
             return Err(Error::new(ErrorKind::LimitExceeded, "the chunks are too large for one region file"));
         }
-        header.places[entry.slot].set((sector << 8 | count.min(MOST_SECTORS)) as u32);
+        header.places[entry.slot].set(Sectors { first: sector, count }.entry());
         header.timestamps[entry.slot].set(entry.timestamp);
         sector += count;
     }
@@ -307,7 +331,7 @@ fn write_region(out: &mut dyn Write, old: &Region, entries: &[Entry<'_>]) -> Res
 
 impl StagedRegion {
     pub fn is_deletion(&self) -> bool {
-        self.region.is_none()
+        self.region.is_removal()
     }
 
     /// New `.mcc` files come before the region that points to them, and old ones go after it.
@@ -316,10 +340,14 @@ impl StagedRegion {
         for (file, staged) in self.externals {
             staged.commit(None).in_file(&file)?;
         }
-        match self.region {
-            Some(staged) => staged.commit(self.read).in_file(&self.path)?,
-            None => remove_file(&self.path)?,
+        self.region.commit(self.read).in_file(&self.path)?;
+        if self.obsolete.is_empty() {
+            return Ok(());
         }
-        self.obsolete.iter().try_for_each(|file| remove_file(file))
+        // The rename ended the claim, and a later save may need these files again. A stray one is harmless.
+        let Ok(_claim) = Staged::removal(&self.path) else { return Ok(()) };
+        let now = RegionWriter::open(&self.path)?.old;
+        let is_unused = |slot: usize| !now.has(slot) || now.prefix(slot).is_ok_and(|prefix| !prefix.is_external);
+        self.obsolete.iter().filter(|(slot, _)| is_unused(*slot)).try_for_each(|(_, file)| remove_file(file))
     }
 }

@@ -1,10 +1,11 @@
 //! Copies of files, made before they change.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use super::{Staged, absolute, create_folders_for};
+use super::paths::resolve;
+use super::{Staged, Stamp, absolute, create_folders_for, is_same_file};
 use crate::error::{Error, ErrorKind, InFile, Result};
 
 pub(crate) struct Backup {
@@ -27,38 +28,50 @@ impl Backup {
         Ok(Self { folder: folder.to_owned(), base: bases.reduce(common).unwrap_or(Path::new("")).to_owned() })
     }
 
-    /// Copies and syncs a file, if it exists. An equal copy, as an interrupted run leaves, will do.
-    pub fn copy(&self, file: &Path) -> Result<()> {
+    fn place_of(&self, file: &Path) -> Result<PathBuf> {
         let whole = absolute(file);
         let relative = whole.strip_prefix(&self.base).ok().filter(|relative| relative.is_relative());
-        let copy = self
+        Ok(self
             .folder
-            .join(relative.ok_or_else(|| Error::invalid("one backup cannot hold files from several drives"))?);
+            .join(relative.ok_or_else(|| Error::invalid("one backup cannot hold files from several drives"))?))
+    }
+
+    /// Copies and syncs a file, if it exists, after the `parts` that belong to it.
+    ///
+    /// A save replaces the parts first. So if the file has an equal copy already, an earlier run was
+    /// interrupted, and its copies of the parts are the ones to keep.
+    pub fn copy(&self, file: &Path, parts: &[PathBuf]) -> Result<()> {
+        let is_resumed = self.has_equal_copy(file)?;
+        for part in parts {
+            let is_copied = (is_resumed && self.place_of(part)?.is_file()) || self.has_equal_copy(part)?;
+            if !is_copied {
+                self.copy_anew(part)?;
+            }
+        }
+        if is_resumed { Ok(()) } else { self.copy_anew(file) }
+    }
+
+    /// A copy with other content is an error.
+    fn has_equal_copy(&self, file: &Path) -> Result<bool> {
+        let copy = self.place_of(file)?;
+        if copy.symlink_metadata().is_err() || !file.try_exists().in_file(file)? {
+            return Ok(false);
+        }
+        if copy.is_file() && !is_same_file(&copy, file) && same_content(file, &copy).in_file(&copy)? {
+            return Ok(true);
+        }
+        let why = format!("not saved, since the backup {} exists already; choose a new backup folder", copy.display());
+        Err(Error::new(ErrorKind::Io, why).in_file(file))
+    }
+
+    fn copy_anew(&self, file: &Path) -> Result<()> {
         if !file.try_exists().in_file(file)? {
             return Ok(());
         }
-        if copy.symlink_metadata().is_ok() {
-            if resolve(&copy) != resolve(file) && same_content(file, &copy).in_file(&copy)? {
-                return Ok(());
-            }
-            let why =
-                format!("not saved, since the backup {} exists already; choose a new backup folder", copy.display());
-            return Err(Error::new(ErrorKind::Io, why).in_file(file));
-        }
+        let (source, copy) = (File::open(file).in_file(file)?, self.place_of(file)?);
         create_folders_for(&copy)?;
-        let mut source = File::open(file).in_file(file)?;
-        let staged = Staged::write(&copy, None, |out| Ok(io::copy(&mut source, out).map(drop)?));
-        staged.and_then(|staged| staged.commit(None)).in_file(&copy)?;
-        fs::set_permissions(&copy, source.metadata()?.permissions()).in_file(&copy)
+        Staged::copy(&copy, &source).and_then(|staged| staged.commit(Some(Stamp::MISSING))).in_file(&copy)
     }
-}
-
-/// The real place of a path that may not exist yet.
-fn resolve(path: &Path) -> PathBuf {
-    let path = absolute(path);
-    let real =
-        path.ancestors().find_map(|above| Some(fs::canonicalize(above).ok()?.join(path.strip_prefix(above).ok()?)));
-    real.unwrap_or(path)
 }
 
 fn same_content(a: &Path, b: &Path) -> io::Result<bool> {

@@ -2,6 +2,7 @@
 
 mod compound;
 mod list;
+mod repeats;
 mod size;
 mod validate;
 
@@ -10,6 +11,7 @@ use std::ops::Range;
 
 pub use compound::{CompoundRef, Entries};
 pub use list::{Elements, ListRef};
+pub(crate) use repeats::repeated_key;
 pub(crate) use size::{Sizes, total_widening};
 pub(crate) use validate::{bad_strings, locate_bad_string};
 use zerocopy::FromBytes;

@@ -4,16 +4,20 @@ use std::collections::HashMap;
 use std::{fs, io};
 
 use super::listing::Source;
-use super::visit::{FOREIGN, Loaded, spare_bytes};
+use super::visit::{Loaded, NO_CHECKSUM, spare_bytes};
 use super::walk::Part;
 use super::{Event, Location, Output, Walk};
-use crate::error::{Error, ErrorKind, Result};
-use crate::file::{DocumentRef, Format, NbtReadOptions, Reader, not_a_compound};
+use crate::compress::Compression;
+use crate::error::{Error, ErrorKind, Reason, Result};
+use crate::file::{DocumentRef, Format, Layout, NbtReadOptions, Reader, not_a_compound};
+use crate::game::files::needs_gzip;
+use crate::game::terrain::stored_position;
 use crate::index::Indexed;
 use crate::kind::TagKind;
 use crate::region::{ChunkPos, Region};
-use crate::save::Stamp;
-use crate::view::{NbtRef, bad_strings, locate_bad_string};
+use crate::save::{Stamp, absolute};
+use crate::view::{NbtRef, bad_strings, locate_bad_string, repeated_key};
+use crate::wire::NbtFormat;
 
 /// How bad a [`Finding`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +31,11 @@ pub enum Verdict {
     Misplaced,
     /// The chunk shares sectors with another, or is longer than its own.
     BadSectors,
-    /// Not damage: a form that only lenient reading takes.
+    /// The region's location table is blank, though its sectors hold chunks.
+    WipedTable,
+    /// The file is sound, but the game reads it only as Java NBT with gzip.
+    WrongForm,
+    /// Not damage: a form that only lenient reading takes, or a repeated key.
     LenientForm,
 }
 
@@ -81,6 +89,7 @@ impl Inspector<'_, '_, '_> {
     /// Turns damage into a finding. A limit, a codec or the system says nothing about the data.
     fn judge(&mut self, outcome: Result<()>) -> Result<()> {
         match outcome {
+            Err(error) if error.reason() == Some(Reason::WipedTable) => self.send(Verdict::WipedTable, error.cause()),
             Err(error) if error.kind() == ErrorKind::MalformedData => self.send(Verdict::Unreadable, error.cause()),
             Err(error) if self.chunk.is_some() && error.io_kind() == Some(io::ErrorKind::NotFound) => {
                 self.send(Verdict::MissingFile, error.cause())
@@ -109,14 +118,28 @@ impl Inspector<'_, '_, '_> {
         forms
             .into_iter()
             .chain(spare_bytes(document))
+            .chain(repeated_key(indexed))
             .try_for_each(|form| self.send(Verdict::LenientForm, form.cause()))
     }
 
     fn file(&mut self, walk: &Walk, reader: &mut Reader) -> Result<()> {
         let Loaded::Document(document, _) = walk.load(reader, self.source)? else {
-            return Err(Error::malformed(FOREIGN));
+            return self.out.event(self.source.skipped());
         };
         self.document(document)?;
+        let Layout { format, compression, .. } = document.layout();
+        let is_loadable = match format {
+            Format::Binary(format) => {
+                format.is_bedrock() || (format == NbtFormat::Java && compression == Compression::Gzip)
+            }
+            _ => false,
+        };
+        if !is_loadable && needs_gzip(&absolute(&self.source.path)) {
+            let cause = format!(
+                "the game reads this file only as java with gzip, and it is {format} with compression {compression}"
+            );
+            return self.send(Verdict::WrongForm, cause);
+        }
         if document.layout().format != Format::Snbt {
             return Ok(());
         }
@@ -128,11 +151,14 @@ impl Inspector<'_, '_, '_> {
     }
 
     fn chunk(&mut self, reader: &mut Reader, region: &Region, slot: usize) -> Result<()> {
-        let mut prefix = None;
+        let mut loaded = None;
         let outcome = reader.load(region, slot).and_then(|stored| {
-            prefix = Some(stored.prefix);
+            loaded = Some(stored);
             let document = reader.unpack(region, stored)?;
             self.document(document)?;
+            if region.lacks_checksum(slot) {
+                self.send(Verdict::LenientForm, NO_CHECKSUM.into())?;
+            }
             match stored_position(document.root()?).filter(|_| region.origin.is_some()) {
                 Some(stored) if Some(stored) != self.chunk => self.send(
                     Verdict::Misplaced,
@@ -145,25 +171,17 @@ impl Inspector<'_, '_, '_> {
             }
         });
         self.judge(outcome)?;
-        let Some(prefix) = prefix else { return Ok(()) };
-        if let Some(count) = region.too_few_sectors(slot, prefix) {
+        let Some(stored) = loaded else { return Ok(()) };
+        if let Some(count) = stored.too_few_sectors() {
             self.send(
                 Verdict::BadSectors,
-                format!("the chunk is longer than its sectors: it needs {} and has {count}", prefix.sectors()),
+                format!("the chunk is longer than its sectors: it needs {} and has {count}", stored.prefix.sectors()),
             )?;
         }
         region.sharer(slot).map_or(Ok(()), |other| {
             self.send(Verdict::BadSectors, format!("the chunk shares sectors with chunk {other}"))
         })
     }
-}
-
-pub(super) fn stored_position(root: NbtRef<'_>) -> Option<ChunkPos> {
-    let terrain = |data: NbtRef<'_>| Some(ChunkPos::new(data.get("xPos")?.as_int()?, data.get("zPos")?.as_int()?));
-    terrain(root).or_else(|| terrain(root.get("Level")?)).or_else(|| {
-        let position = root.get("Position")?.as_int_array()?;
-        Some(ChunkPos::new(position.get(0)?, position.get(1)?))
-    })
 }
 
 impl Walk {

@@ -12,6 +12,7 @@ use super::{Event, Location, Output, Walk};
 use crate::diff::{Difference, diff};
 use crate::error::{Error, InFile, Result};
 use crate::file::{DocumentRef, Reader};
+use crate::game::folders::before_26_1;
 use crate::region::Region;
 use crate::view::NbtRef;
 
@@ -86,6 +87,7 @@ impl Walk {
         if shapes[0] != shapes[1] && (shapes.contains(&"a folder") || self.settings.chunk.is_none()) {
             return Err(Error::invalid(format_args!("cannot compare {} with {}", shapes[0], shapes[1])));
         }
+        pair_across_layouts(&mut pairs);
         let jobs = pairs.into_iter().flat_map(|(name, sources)| comparison.jobs(name.into(), sources));
         let comparison = &comparison;
         let new_worker = || {
@@ -104,6 +106,30 @@ impl Walk {
             _ => Err(Error::invalid("each side of a comparison must be one file, region or folder")),
         }
     }
+}
+
+/// Joins a file that only one side has to the one that the other side has where 26.1 moved it.
+fn pair_across_layouts<'w>(pairs: &mut BTreeMap<&'w Path, Sources<'w>>) {
+    let moved: Vec<_> = pairs.keys().filter_map(|&name| Some((name, before_26_1(name)?))).collect();
+    for (name, old_name) in moved {
+        if let (Some(&[a, None]), Some(&[None, b])) | (Some(&[None, b]), Some(&[a, None])) =
+            (pairs.get(name), pairs.get(&*old_name))
+        {
+            pairs.remove(&*old_name);
+            pairs.insert(name, [a, b]);
+        }
+    }
+}
+
+/// Lowers the second side's size limit to what the first side's document leaves of the memory limit.
+fn beside<'r>(first: DocumentRef<'_>, walk: &Walk, second: &'r mut Reader) -> &'r mut Reader {
+    let limits = walk.settings.options.limits();
+    let left = limits
+        .memory_unit()
+        .saturating_mul(2)
+        .saturating_sub(first.indexed.bytes.len() + size_of_val(first.indexed.slots));
+    second.decoder.options.max_decompressed_size = limits.size.min(left) as i64;
+    second
 }
 
 impl<T> Comparison<'_, T> {
@@ -128,6 +154,7 @@ impl<T> Comparison<'_, T> {
     }
 
     fn work(&self, job: Job<'_>, readers: &mut [Reader; 2], out: &mut Output<'_, '_, T>) -> Result<()> {
+        readers[1].decoder.options = self.walks[1].settings.options.clone();
         match job {
             Job::Progress(bytes) => out.0.push(Message::Progress(bytes), 0),
             Job::Failed(error) => out.event(Event::Failed(error)),
@@ -169,12 +196,8 @@ impl<T> Comparison<'_, T> {
         if a.prefix.codec_id == b.prefix.codec_id && a.stream(left) == b.stream(right) {
             return Ok(());
         }
-        self.documents(
-            location,
-            [left.unpack(old, a).map_err(in_old)?, right.unpack(new, b).map_err(in_new)?],
-            false,
-            out,
-        )
+        let a = left.unpack(old, a).map_err(in_old)?;
+        self.documents(location, [a, beside(a, self.walks[1], right).unpack(new, b).map_err(in_new)?], false, out)
     }
 
     fn files(
@@ -194,7 +217,9 @@ impl<T> Comparison<'_, T> {
                 return Ok(());
             }
         }
-        match (self.document(0, old, left, out)?, self.document(1, new, right, out)?) {
+        let a = self.document(0, old, left, out)?;
+        let right = if let Some(a) = a { beside(a, self.walks[1], right) } else { right };
+        match (a, self.document(1, new, right, out)?) {
             (Some(a), Some(b)) => self.documents(location, [a, b], old.folder.is_none(), out),
             (None, None) => Ok(()),
             _ => (self.describe)(&Delta { location: Some(location), kind: DeltaKind::Changed }, out),

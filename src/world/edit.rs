@@ -2,15 +2,17 @@
 
 use super::event::Message;
 use super::listing::{Entry, Source};
-use super::saving::{Rewrite, Saver};
+use super::pool::OPEN_FILE;
+use super::saving::{Rewrite, Saver, Waiting};
 use super::walk::Part;
 use super::{Destination, Event, Output, SaveOptions, Summary, Visit, Walk};
 use crate::compress::compress_chunk;
 use crate::diff::{Equality, equal};
 use crate::edit::{Change, Edit, Patch, Plan};
-use crate::error::{Error, Result};
+use crate::error::{Error, InFile, Result};
 use crate::file::Reader;
 use crate::limits::Budget;
+use crate::memory;
 use crate::node::AsNode;
 use crate::region::RegionWriter;
 use crate::tag::NbtTag;
@@ -55,14 +57,19 @@ impl Walk {
         rewrite: impl Fn(&Visit<'_>, &mut Output<'_, '_, T>) -> Result<Option<NbtTag>> + Sync,
         consume: impl FnMut(Event<T>) -> Result<()> + Send,
     ) -> Result<Summary> {
-        let plan = |visit: &Visit<'_>, _: &mut Budget, out: &mut Output<'_, '_, T>| match rewrite(visit, out)? {
-            Some(new) if new.kind() != visit.root().kind() => Err(Error::wrong_type(visit.root().kind(), new.kind())),
-            new => {
-                let matches = usize::from(new.is_some());
-                let changed = new.filter(|new| !equal(visit.root(), new.as_node(), Equality::Exact));
-                Ok(Plan { matches, patch: changed.map(Patch::Replace) })
-            }
-        };
+        let plan =
+            |visit: &Visit<'_>, _: &mut Budget, out: &mut Output<'_, '_, T>| match memory::with_share(None, || {
+                rewrite(visit, out)
+            })? {
+                Some(new) if new.kind() != visit.root().kind() => {
+                    Err(Error::wrong_type(visit.root().kind(), new.kind()))
+                }
+                new => {
+                    let matches = usize::from(new.is_some());
+                    let changed = new.filter(|new| !equal(visit.root(), new.as_node(), Equality::Exact));
+                    Ok(Plan { matches, patch: changed.map(Patch::Replace) })
+                }
+            };
         self.patch_all(save, plan, consume)
     }
 
@@ -72,8 +79,9 @@ impl Walk {
         plan: impl Fn(&Visit<'_>, &mut Budget, &mut Output<'_, '_, T>) -> Result<Plan> + Sync,
         mut consume: impl FnMut(Event<T>) -> Result<()> + Send,
     ) -> Result<Summary> {
+        self.check_one_dimension()?;
         let mut saver = Saver::begin(self, save, &[])?;
-        let (is_preview, is_copy) = (saver.is_preview(), matches!(save.destination, Destination::File(_)));
+        let (is_preview, is_copy) = (saver.is_preview(), save.destination.file().is_some());
         let plan = |visit: &Visit<'_>, budget: &mut Budget, out: &mut Output<'_, '_, T>| {
             let plan = plan(visit, budget, out).map_err(|error| visit.location().blame(error))?;
             if plan.matches > 0 {
@@ -84,7 +92,7 @@ impl Walk {
         let work = |reader: &mut Reader, entry, source: &Source, part, out: &mut Output<'_, '_, T>| match part {
             _ if source.is_repeat => Ok(()),
             Part::Failed(error) => Err(error),
-            Part::RegionEnd(region) => out.0.push(Message::Rewrite(Rewrite::RegionEnd { entry, region }), 0),
+            Part::RegionEnd(region) => out.0.push(Message::Rewrite(Rewrite::RegionEnd { entry, region }), OPEN_FILE),
             Part::Chunks(region, slots) => out.each_chunk(source, &region, slots, |slot, out| {
                 let stored = reader.load(&region, slot)?;
                 let chunk = out.chunk_visit(source, &region, slot, reader.unpack(&region, stored)?)?;
@@ -109,12 +117,13 @@ impl Walk {
                 out.0.push(Message::Rewrite(Rewrite::File { entry, bytes, read, roots }), len)
             }
         };
-        let mut chunks = Vec::new();
+        let mut chunks = Waiting::default();
         let mut save = |rewrite| {
             self.take_rewrite(&mut saver, &mut chunks, rewrite, is_copy)
                 .unwrap_or_else(|error| Some(Event::Failed(error)))
         };
         self.run(work, &mut consume, &mut save)?;
+        saver.notes().try_for_each(|note| consume(Event::Note(note)))?;
         Ok(saver.summary)
     }
 
@@ -122,7 +131,7 @@ impl Walk {
     fn take_rewrite<T>(
         &self,
         saver: &mut Saver<'_>,
-        chunks: &mut Vec<Rewrite>,
+        chunks: &mut Waiting,
         rewrite: Rewrite,
         is_copy: bool,
     ) -> Result<Option<Event<T>>> {
@@ -131,7 +140,7 @@ impl Walk {
         let is_unmatched = saver.summary.matches == 0;
         match rewrite {
             Rewrite::Matches(matches) => saver.summary.matches += matches,
-            Rewrite::Chunk(..) => chunks.push(rewrite),
+            Rewrite::Chunk(slot, codec, stream) => chunks.push(slot, codec, stream, self.settings.options.limits()),
             Rewrite::File { .. } if is_unmatched => {}
             Rewrite::File { entry, bytes, read, roots } => {
                 let event = saver.save_file(path_of(entry), &bytes, read)?;
@@ -140,12 +149,10 @@ impl Walk {
             }
             Rewrite::RegionEnd { .. } if chunks.is_empty() && (is_unmatched || !is_copy) => {}
             Rewrite::RegionEnd { entry, region } => {
-                let (mut writer, changed) = (RegionWriter::over(region, saver.target(path_of(entry))), chunks.len());
-                for chunk in chunks.drain(..) {
-                    if let Rewrite::Chunk(slot, codec, stream) = chunk {
-                        writer.set_stream(slot, codec, stream);
-                    }
-                }
+                let (mut writer, chunks) =
+                    (RegionWriter::over(region, path_of(entry)), chunks.take().in_file(path_of(entry))?);
+                let changed = chunks.len();
+                chunks.into_iter().for_each(|(slot, codec, stream)| writer.set_stream(slot, codec, stream));
                 let mut saved = Vec::new();
                 saver.save_regions(vec![writer], false, &mut saved)?;
                 saver.summary.documents += changed;

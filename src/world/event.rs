@@ -63,10 +63,7 @@ impl Location {
     }
 
     pub(super) fn blame(&self, error: Error) -> Error {
-        let error = match self.root {
-            Some(root) => error.in_file(Path::new(&format!("{}#{root}", self.file.display()))),
-            None => error.in_file(&self.file),
-        };
+        let error = self.root.into_iter().fold(error.in_file(&self.file), Error::in_root);
         match self.chunk {
             Some(ChunkPos { x, z }) => error.in_chunk((x, z)),
             None => error,

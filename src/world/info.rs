@@ -9,7 +9,9 @@ use super::walk::Part;
 use super::{Event, Location, Output, Position, Visit, Walk};
 use crate::error::Result;
 use crate::file::{Layout, Reader};
+use crate::game::folders::{LEVEL_FILE, is_player_folder};
 use crate::region::ChunkCompression;
+use crate::save::{absolute, folder_of};
 use crate::usage::Largest;
 use crate::view::NbtRef;
 
@@ -88,6 +90,13 @@ pub struct Usage {
     pub path: String,
 }
 
+/// Old mods give a dimension a `level.dat` of its own.
+fn is_top_of_world(source: &Source) -> bool {
+    source.place().world.as_deref().is_none_or(|world| {
+        !absolute(folder_of(&source.path)).starts_with(world) || absolute(folder_of(&source.path)) == world
+    })
+}
+
 fn data_version(root: NbtRef<'_>) -> Option<i32> {
     let holders = [Some(root), root.get("Data"), root.get("Schematic")].into_iter().flatten();
     holders
@@ -119,7 +128,7 @@ impl Walk {
                 let Some((document, _)) = self.read_file(reader, source, out)? else { return Ok(()) };
                 let root = document.root().ok();
                 let world = root
-                    .filter(|_| source.folder.is_some() && source.path.ends_with("level.dat"))
+                    .filter(|_| source.folder.is_some() && is_top_of_world(source) && source.path.ends_with(LEVEL_FILE))
                     .map(|root| self.world_info(source, root));
                 let info = FileInfo {
                     file: Arc::clone(&source.path),
@@ -144,9 +153,8 @@ impl Walk {
             .filter(|source| source.path.starts_with(folder) && source.place().world == level.place().world)
             .collect();
         let is_player = |source: &&&Source| {
-            source.path.parent().is_some_and(|above| {
-                ["playerdata", "players/data", "players"].iter().any(|name| above == folder.join(name))
-            })
+            source.path.parent().is_some_and(is_player_folder)
+                && source.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dat"))
         };
         let data = root.get("Data").unwrap_or(root);
         let text = |tag: Option<NbtRef<'_>>| Some(tag?.as_string()?.to_string());
@@ -180,7 +188,7 @@ impl Walk {
             }
             let corner = visit.chunk().map(|chunk| [i64::from(chunk.x) * 16, 64, i64::from(chunk.z) * 16]);
             let position = corner.map(|block| Position { dimension: visit.dimension().to_owned(), block });
-            let bytes = if location.root.is_some() { visit.root().byte_range().len() } else { visit.document().size() };
+            let bytes = if location.root.is_some() { visit.root().size() } else { visit.document().size() };
             out.send(Usage { bytes, location, position, path: visit.root().heaviest_path() })
         };
         self.scan(measure, |event| {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::Walk;
 use super::listing::Source;
-use super::place::{REGION_FOLDERS, world_by_layout};
 use crate::error::{Error, Result};
+use crate::game::folders::{OVERWORLD, REGION_FOLDERS, world_by_layout};
 use crate::region::origin_in_name;
 use crate::save::absolute;
 
@@ -29,7 +29,12 @@ fn contradict(a: &Source, b: &Source) -> bool {
 /// A region's world, by the layout alone, since a backup may have no `level.dat`; and whether that
 /// lies below the input, as on a server.
 fn world_folder(source: &Source) -> (PathBuf, bool) {
-    let world = world_by_layout(&absolute(&source.path)).to_owned();
+    let (path, dimension) = (absolute(&source.path), &source.place().dimension);
+    let mut world = world_by_layout(&path).to_owned();
+    // A mod's dimension goes by its folder.
+    if dimension != OVERWORLD && world.ends_with(dimension) {
+        dimension.split('/').for_each(|_| _ = world.pop());
+    }
     let is_below =
         source.folder.as_deref().map(absolute).is_some_and(|input| world != input && world.starts_with(input));
     (world, is_below)

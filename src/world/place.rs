@@ -3,18 +3,13 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::game::folders::{OVERWORLD, dimension_of, numbered_dimension, world_of};
 use crate::node::Node;
 use crate::path::Found;
-use crate::save::{absolute, world_of};
+use crate::save::absolute;
 use crate::step::Step;
 use crate::text::Printable;
 use crate::view::NbtRef;
-
-pub(super) const OVERWORLD: &str = "minecraft:overworld";
-
-/// The folders in which a dimension keeps regions. Terrain is last, the order of deleting.
-pub(super) const REGION_FOLDERS: [&str; 3] = ["entities", "poi", TERRAIN];
-pub(super) const TERRAIN: &str = "region";
 
 #[derive(Clone)]
 pub(super) struct Place {
@@ -33,62 +28,7 @@ impl Place {
         let by_link = world_of(&by_name).is_none().then(|| file.canonicalize().ok()).flatten();
         let file = by_link.filter(|real| world_of(real).is_some()).unwrap_or(by_name);
         let world = world_of(&file);
-        let inside = world.and_then(|world| file.strip_prefix(world).ok()).unwrap_or(&file);
-        let folders: Vec<_> = inside.parent().into_iter().flatten().map(|name| name.to_string_lossy()).collect();
-        Self {
-            dimension: dimension_of(&folders.iter().map(AsRef::as_ref).collect::<Vec<_>>()),
-            world: world.map(Path::to_owned),
-        }
-    }
-}
-
-fn dimension_of(folders: &[&str]) -> String {
-    if let Some(at) = folders.iter().rposition(|&name| name == "dimensions")
-        && let [namespace, first, rest @ ..] = &folders[at + 1..]
-    {
-        let more = rest.iter().take_while(|&name| *name != "data" && !REGION_FOLDERS.contains(name));
-        return more.fold(format!("{namespace}:{first}"), |name, part| name + "/" + part);
-    }
-    let numbered = folders.iter().rev().find_map(|name| name.strip_prefix("DIM")?.parse().ok());
-    // Some mods name theirs, as in `DIM_MYST5`.
-    match (numbered, folders.iter().rev().take(2).find(|name| name.starts_with("DIM_"))) {
-        (None, Some(&named)) => named.into(),
-        _ => numbered_dimension(numbered.unwrap_or(0)),
-    }
-}
-
-/// The folder above a region's own folder and its dimension's folders.
-pub(super) fn world_by_layout(region: &Path) -> &Path {
-    fn name(folder: &Path) -> &str {
-        folder.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-    }
-    let mut folders = region.ancestors().skip(1).peekable();
-    folders.next_if(|folder| REGION_FOLDERS.contains(&name(folder)));
-    if let Some(world) = folders.clone().skip(2).find(|folder| name(folder) == "dimensions").and_then(Path::parent)
-        && world_of(region).is_none_or(|nearest| world.starts_with(nearest))
-    {
-        return world;
-    }
-    folders.next_if(|folder| name(folder).starts_with("DIM"));
-    folders.next().unwrap_or(region)
-}
-
-fn numbered_dimension(number: i64) -> String {
-    match number {
-        0 => OVERWORLD.into(),
-        -1 => "minecraft:the_nether".into(),
-        1 => "minecraft:the_end".into(),
-        _ => format!("DIM{number}"),
-    }
-}
-
-/// The full name of a dimension as someone would type it.
-pub(super) fn dimension_named(name: &str) -> String {
-    match name {
-        "nether" | "end" => format!("minecraft:the_{name}"),
-        _ if name.contains(':') => name.into(),
-        _ if name.starts_with("DIM") => dimension_of(&[name]),
-        _ => format!("minecraft:{name}"),
+        Self { dimension: dimension_of(&file, world), world: world.map(Path::to_owned) }
     }
 }
 

@@ -4,14 +4,23 @@
 //! get too far ahead wait, which bounds memory when output is read slowly. That waiting is why this
 //! is not a work-stealing pool.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::mem;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::rc::Rc;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::memory::{self, Share};
 
 /// How many bytes of finished jobs may wait for their turn, and as many again of running ones.
 const BACKLOG: usize = 8 << 20;
+
+/// The weight of a message that keeps a file open, so that few of them wait at once.
+pub(super) const OPEN_FILE: usize = BACKLOG / 8;
+
+/// What one kind of buffer may take on all threads together. The job whose turn it is may take more.
+const SHARED_BUFFERS: usize = 96 << 20;
 
 /// A job whose turn it is hands over its messages in steps of this size.
 const STEP: usize = 128 << 10;
@@ -23,6 +32,26 @@ struct Shared<'c, M> {
     changed: Condvar,
     consumer: Mutex<Consumer<'c, M>>,
     threads: usize,
+    turn: Arc<Turn>,
+}
+
+/// The number of the job whose turn it is, for a worker that waits for memory.
+#[derive(Default)]
+struct Turn {
+    job: Mutex<usize>,
+    changed: Condvar,
+}
+
+impl Turn {
+    fn pass_to(&self, job: usize) {
+        let mut current = lock(&self.job);
+        *current = job.max(*current);
+        self.changed.notify_all();
+    }
+
+    fn wait_for(&self, job: usize) {
+        drop(self.changed.wait_while(lock(&self.job), |current| *current < job));
+    }
 }
 
 struct Queue<M> {
@@ -87,6 +116,7 @@ impl<M> Shared<'_, M> {
 
     fn stop(&self, error: Error) {
         lock(&self.queue).failure.get_or_insert(error);
+        self.turn.pass_to(usize::MAX);
         self.changed.notify_all();
     }
 
@@ -98,7 +128,6 @@ impl<M> Shared<'_, M> {
     /// Waits for room, and takes the next job with its number.
     fn take<J>(&self, jobs: &Mutex<impl Iterator<Item = J>>) -> Result<Option<(usize, J)>> {
         let mut jobs = lock(jobs);
-        // Each job may keep a file open.
         let most_jobs = (32 * self.threads).min(200);
         drop(self.wait_while(|queue| queue.jobs.len() >= most_jobs || queue.backlog > BACKLOG)?);
         Ok(jobs.next().map(|job| {
@@ -125,6 +154,7 @@ impl<M> Shared<'_, M> {
             queue.jobs.pop_front();
             queue.oldest += 1;
             if self.threads > 1 {
+                self.turn.pass_to(queue.oldest);
                 self.changed.notify_all();
             }
             let Some((messages, weight)) = queue.jobs.front_mut().and_then(Option::take) else { return Ok(()) };
@@ -156,14 +186,34 @@ pub(super) fn run<J, M: Send, W: FnMut(J, &mut Outbox<'_, M>)>(
     consumer: Consumer<'_, M>,
 ) -> Result<()> {
     let queue = Queue { oldest: 0, jobs: VecDeque::new(), backlog: 0, spares: Vec::new(), failure: None };
-    let shared = Shared { queue: Mutex::new(queue), changed: Condvar::new(), consumer: Mutex::new(consumer), threads };
+    let shared = Shared {
+        queue: Mutex::new(queue),
+        changed: Condvar::new(),
+        consumer: Mutex::new(consumer),
+        threads,
+        turn: Arc::default(),
+    };
     let jobs = Mutex::new(jobs.fuse());
     let work = || -> Result<()> {
         let (_guard, mut worker) = (StopOnPanic(&shared), new_worker());
         let mut outbox = Outbox { pool: &shared, job: 0, messages: Vec::new(), weight: 0, next_offer: STEP };
+        let (current, is_large) = (Rc::new(Cell::new(0)), Rc::new(Cell::new(false)));
+        let wait = {
+            let (turn, current, is_large) = (Arc::clone(&shared.turn), Rc::clone(&current), Rc::clone(&is_large));
+            move || {
+                turn.wait_for(current.get());
+                is_large.set(true);
+            }
+        };
+        let share = (threads > 1).then(|| Share { bytes: SHARED_BUFFERS / threads, wait: Rc::new(wait) });
         while let Some((number, job)) = shared.take(&jobs)? {
             (outbox.job, outbox.weight, outbox.next_offer) = (number, 0, STEP);
-            worker(job, &mut outbox);
+            current.set(number);
+            memory::with_share(share.clone(), || worker(job, &mut outbox));
+            if is_large.take() {
+                // Frees the buffers before the next job may fill its own.
+                worker = new_worker();
+            }
             shared.finish(&mut outbox)?;
         }
         Ok(())

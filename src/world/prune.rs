@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::listing::{Entry, Source};
-use super::place::{REGION_FOLDERS, TERRAIN};
 use super::saving::Saver;
-use super::survey::{is_live, is_set};
-use super::{Destination, Event, Location, SaveOptions, Summary, Verdict, Walk};
+use super::survey::is_set;
+use super::{Event, Location, SaveOptions, Summary, Verdict, Walk};
 use crate::error::{Error, ErrorKind, Result};
+use crate::game::files::is_live_region;
+use crate::game::folders::{REGION_FOLDERS, TERRAIN};
 use crate::region::{ChunkPos, Region, RegionWriter, SLOTS, origin_in_name};
 use crate::save::{absolute, folder_of};
 
@@ -18,7 +19,8 @@ use crate::save::{absolute, folder_of};
 pub struct Uninhabited {
     /// Chunks go if their `InhabitedTime` is below this many ticks, at 20 a second.
     pub below_ticks: i64,
-    /// Chunks stay within this many chunks of one that reaches the threshold.
+    /// Chunks stay within this many chunks of one that reaches the threshold, has no readable
+    /// time, is force-loaded or holds the spawn.
     pub margin: u32,
     /// Chunks stay in each of these areas, given by two opposite corners.
     pub keep: Vec<(ChunkPos, ChunkPos)>,
@@ -54,7 +56,7 @@ fn is_named(folder: &Path, name: &str) -> bool {
     folder.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
 }
 
-fn is_in(file: &Path, folder_name: &str) -> bool {
+pub(super) fn is_in(file: &Path, folder_name: &str) -> bool {
     is_named(&absolute(folder_of(file)), folder_name)
 }
 
@@ -68,14 +70,16 @@ fn above(terrain: &Path) -> Option<PathBuf> {
 impl Walk {
     /// Deletes the chunks in which players have spent little time, with their entities and poi.
     ///
-    /// A chunk whose `InhabitedTime` is missing or unreadable stays. The margin and the guard for
-    /// tool-made maps look at the whole dimension, even when the walk has only part of it.
+    /// A chunk whose `InhabitedTime` is missing or unreadable stays, as do force-loaded chunks and the
+    /// spawn's. The margin and the guard for tool-made maps look at the whole dimension, even when the
+    /// walk has only part of it. Where part of a dimension cannot be listed or opened, all of it stays.
     pub fn prune_uninhabited(
         &self,
         rule: &Uninhabited,
         save: &SaveOptions,
         mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
     ) -> Result<Summary> {
+        self.check_one_dimension()?;
         let regions = self.regions_only();
         let mut dimensions: BTreeMap<&Path, Vec<&Source>> = BTreeMap::new();
         for entry in &regions.entries {
@@ -84,18 +88,24 @@ impl Walk {
                 Entry::Note(note) => consume(Event::Note(note.clone()))?,
                 Entry::Source(source) if REGION_FOLDERS[..2].iter().any(|name| is_in(&source.path, name)) => {}
                 Entry::Source(source) => dimensions
-                    .entry(if is_live(&source.path) { folder_of(&source.path) } else { &source.path })
+                    .entry(if is_live_region(&source.path) { folder_of(&source.path) } else { &source.path })
                     .or_default()
                     .push(source),
             }
         }
-        let home_of = |terrain: &Path| above(terrain).filter(|_| !matches!(save.destination, Destination::File(_)));
+        let home_of = |terrain: &Path| above(terrain).filter(|_| save.destination.file().is_none());
         let beside: Vec<_> = dimensions.keys().filter_map(|terrain| home_of(terrain)).collect();
         let mut saver = Saver::begin(self, save, &beside)?;
         for (terrain, files) in dimensions {
-            let survey = self.survey(terrain, rule.below_ticks, &mut consume)?;
-            if survey.inhabited.is_empty() && !rule.force {
-                let why = "kept whole: no chunk reaches the threshold, which is how a map made with tools looks; --force prunes it";
+            let survey = self.survey(terrain, above(terrain).as_deref(), rule.below_ticks, &mut consume)?;
+            if let Some(gap) = survey.gap {
+                let kept =
+                    |why: &str| format!("{why}, so nothing is deleted from the dimension of {}", terrain.display());
+                consume(Event::Failed(gap.reworded(kept)))?;
+                continue;
+            }
+            if !survey.has_inhabited && !rule.force {
+                let why = "kept whole: no chunk reaches the threshold, which is how a map made with tools looks; --unvisited prunes it";
                 (!survey.below.is_empty())
                     .then(|| consume(Event::Note(format!("{}: {why}", terrain.display()))))
                     .transpose()?;
@@ -105,7 +115,7 @@ impl Walk {
             for source in files.into_iter().filter(|source| self.may_have_chunk(source)) {
                 let Some((below, read)) = survey.below.get(&absolute(&source.path)) else { continue };
                 let origin = origin_in_name(&source.path).unwrap_or_default();
-                let goes = |chunk| !rule.keeps(chunk) && !survey.is_near_inhabited(chunk, rule.margin);
+                let goes = |chunk| !rule.keeps(chunk) && !survey.is_near_anchor(chunk, rule.margin);
                 let slots: Vec<_> =
                     self.slot_range().filter(|&slot| is_set(below, slot) && goes(origin.at_slot(slot))).collect();
                 if slots.is_empty() {
@@ -132,13 +142,14 @@ impl Walk {
 
     /// Deletes the chunks that are unreadable even leniently, each from its own file only.
     ///
-    /// It never deletes one for an I/O error, a limit, a mod's codec, or damage that leaves the
+    /// It never deletes one for an I/O error, a limit, an unknown compression, or damage that leaves the
     /// chunk readable.
     pub fn prune_damaged(
         &self,
         save: &SaveOptions,
         mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
     ) -> Result<Summary> {
+        self.check_one_dimension()?;
         let mut saver = Saver::begin(self, save, &[])?;
         for region in self.damaged_regions(&mut consume)? {
             let file = Arc::clone(&region.findings[0].location.file);
@@ -147,6 +158,11 @@ impl Walk {
                 match (finding.verdict, finding.location.chunk) {
                     (Verdict::Unreadable, chunk) => {
                         doomed.push((chunk.map_or(SLOTS, ChunkPos::slot), finding.cause.clone()))
+                    }
+                    (Verdict::WipedTable, _) => {
+                        let why =
+                            format!("{}; they were kept, and restoring the damage lists them again", finding.cause);
+                        events.push(Event::Failed(finding.location.blame(Error::malformed(why))));
                     }
                     (Verdict::MissingFile, _) => {
                         let why = format!("{}; the chunk was kept, since the file may only be mislaid", finding.cause);
@@ -177,7 +193,7 @@ impl Saver<'_> {
         let (mut writers, mut changes, mut bytes) = (Vec::new(), Vec::new(), 0);
         for file in files {
             let region = Arc::new(Region::open(&file)?);
-            let mut writer = RegionWriter::over(Arc::clone(&region), self.target(&file));
+            let mut writer = RegionWriter::over(Arc::clone(&region), &file);
             let before = changes.len();
             for (slot, reason) in slots.iter().filter(|(slot, _)| region.has(*slot)) {
                 writer.remove_slot(*slot);
@@ -198,7 +214,7 @@ impl Saver<'_> {
     /// Removes a region whose header is cut, which has no room for any chunk.
     fn remove_headless(&mut self, file: &Arc<Path>, reason: &str, events: &mut Vec<Event<ChunkChange>>) -> Result<()> {
         let change = ChunkChange { location: Location::of(file, None), action: "remove", reason: reason.to_owned() };
-        self.save_chunk_changes(vec![RegionWriter::anew(self.target(file))], vec![change], 1, events)
+        self.save_chunk_changes(vec![RegionWriter::anew(file)], vec![change], 1, events)
     }
 
     /// Saves the regions, or in a preview lists the changes. They stand for this many `chunks`.

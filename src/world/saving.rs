@@ -8,8 +8,11 @@ use std::sync::Arc;
 use super::listing::{Entry, Source};
 use super::{Event, Walk};
 use crate::error::{Error, ErrorKind, InFile, Result};
+use crate::game::folders::{LEVEL_FILE, is_player_folder, world_of};
+use crate::game::level::is_single_players_file;
+use crate::limits::Limits;
 use crate::region::{ChunkCompression, Region, RegionWriter, is_region_name};
-use crate::save::{Backup, Staged, Stamp, WorldLock, absolute};
+use crate::save::{Backup, Staged, Stamp, WorldLock, absolute, is_same_file, output_exists};
 
 /// Where changes go.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,8 +22,17 @@ pub enum Destination {
     Preview,
     /// Each file that changes is replaced.
     InPlace,
-    /// The one input file is written here with the changes. `-` is standard output.
+    /// The one input file is written here with the changes. `-` is standard output. Another file
+    /// that is there already is refused.
     File(PathBuf),
+    /// As `File`, but replacing whatever file is there.
+    Overwrite(PathBuf),
+}
+
+impl Destination {
+    pub(super) fn file(&self) -> Option<&Path> {
+        if let Self::File(path) | Self::Overwrite(path) = self { Some(path) } else { None }
+    }
 }
 
 /// How a job saves. The default is a preview.
@@ -64,11 +76,44 @@ pub(super) enum Rewrite {
     File { entry: usize, bytes: Vec<u8>, read: Option<Stamp>, roots: usize },
 }
 
+/// The changed chunks of the region that is under way.
+#[derive(Default)]
+pub(super) struct Waiting {
+    chunks: Vec<(usize, ChunkCompression, Vec<u8>)>,
+    bytes: usize,
+    overflow: Option<Error>,
+}
+
+impl Waiting {
+    pub fn push(&mut self, slot: usize, codec: ChunkCompression, stream: Vec<u8>, limits: Limits) {
+        self.bytes += stream.len();
+        self.chunks.push((slot, codec, stream));
+        if self.bytes > limits.memory_unit() {
+            self.chunks.clear();
+            self.overflow =
+                Some(limits.too_large().reworded(|why| format!("in the region's changed chunks together, {why}")));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.chunks.is_empty() && self.overflow.is_none()
+    }
+
+    pub fn take(&mut self) -> Result<Vec<(usize, ChunkCompression, Vec<u8>)>> {
+        let Self { chunks, overflow, .. } = std::mem::take(self);
+        overflow.map_or(Ok(chunks), Err)
+    }
+}
+
 /// Holds the worlds' locks for as long as a job runs.
 pub(super) struct Saver<'s> {
     options: &'s SaveOptions,
     backup: Option<Backup>,
-    _locks: Vec<WorldLock>,
+    locks: Vec<WorldLock>,
+    /// The state that an output file must still have when it is written.
+    expected: Option<Stamp>,
+    /// The players' files and each `level.dat` that changed.
+    changed: Vec<PathBuf>,
     pub summary: Summary,
 }
 
@@ -76,6 +121,7 @@ impl<'s> Saver<'s> {
     /// Refuses the whole job if any of its worlds is in use. `beside` are more folders that it may
     /// write to.
     pub fn begin(walk: &Walk, options: &'s SaveOptions, beside: &[PathBuf]) -> Result<Self> {
+        let mut expected = None;
         let targets: Vec<&Path> = match (&options.destination, &walk.entries[..]) {
             (Destination::Preview, _) => Vec::new(),
             (Destination::InPlace, _) if walk.sources().any(Source::is_stdin) => {
@@ -90,23 +136,34 @@ impl<'s> Saver<'s> {
                 }
                 walk.sources().map(|source| &*source.path).chain(walk.inputs.iter().map(PathBuf::as_path)).collect()
             }
-            (Destination::File(_), [Entry::Failed(error)]) => return Err(error.clone()),
-            (Destination::File(path), [Entry::Source(source)]) if source.folder.is_none() => {
+            (_, [Entry::Failed(error)]) => return Err(error.clone()),
+            (Destination::File(path) | Destination::Overwrite(path), [Entry::Source(source)])
+                if source.folder.is_none() =>
+            {
                 if is_region_name(path) != walk.is_region(source) && (is_region_name(path) || path.exists()) {
                     return Err(Error::invalid(
                         "a region cannot take the place of another kind of file, nor the reverse",
                     )
                     .in_file(path));
                 }
+                if matches!(options.destination, Destination::File(_))
+                    && path.as_os_str() != "-"
+                    && !is_same_file(path, &source.path)
+                {
+                    if path.symlink_metadata().is_ok() {
+                        return Err(output_exists(path));
+                    }
+                    expected = Some(Stamp::MISSING);
+                }
                 Vec::from_iter((path.as_os_str() != "-").then_some(&**path))
             }
-            (Destination::File(_), _) => return Err(Error::invalid("an output file takes exactly one input file")),
+            _ => return Err(Error::invalid("an output file takes exactly one input file")),
         };
         let mut bases: HashSet<_> = beside.iter().map(|folder| absolute(folder)).collect();
         let backup = options.backup.as_deref().map(|folder| {
-            match &options.destination {
-                Destination::File(path) => bases = HashSet::from([Source::named(path).base()]),
-                _ => bases.extend(walk.sources().map(Source::base)),
+            match options.destination.file() {
+                Some(path) => bases = HashSet::from([Source::named(path).base()]),
+                None => bases.extend(walk.sources().map(Source::base)),
             }
             Backup::new(folder, bases.iter().map(PathBuf::as_path), &walk.inputs)
         });
@@ -115,7 +172,14 @@ impl<'s> Saver<'s> {
         let needs_lock =
             |path: &&Path| path.is_symlink() || path.is_dir() || folders.insert(path.parent().map(Path::to_owned));
         let locks = targets.into_iter().filter(needs_lock).map(|path| WorldLock::acquire(path, options.force));
-        Ok(Self { options, backup, _locks: locks.collect::<Result<_>>()?, summary: Summary::default() })
+        Ok(Self {
+            options,
+            backup,
+            locks: locks.collect::<Result<_>>()?,
+            expected,
+            changed: Vec::new(),
+            summary: Summary::default(),
+        })
     }
 
     pub fn is_preview(&self) -> bool {
@@ -123,7 +187,11 @@ impl<'s> Saver<'s> {
     }
 
     pub fn target<'p>(&'p self, source: &'p Path) -> &'p Path {
-        if let Destination::File(path) = &self.options.destination { path } else { source }
+        self.options.destination.file().unwrap_or(source)
+    }
+
+    fn confirm_locks(&self) -> Result<()> {
+        self.locks.iter().try_for_each(WorldLock::confirm)
     }
 
     pub fn save_file<T>(&mut self, source: &Path, bytes: &[u8], read: Option<Stamp>) -> Result<Option<Event<T>>> {
@@ -132,14 +200,31 @@ impl<'s> Saver<'s> {
         if path.as_os_str() == "-" && !self.is_preview() {
             std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush())?;
         } else if !self.is_preview() {
-            let read = read.filter(|_| absolute(&path) == absolute(source));
+            let read = read.filter(|_| is_same_file(&path, source)).or(self.expected);
             let staged = Staged::write(&path, None, |out| Ok(out.write_all(bytes)?)).in_file(&path)?;
-            self.backup.iter().try_for_each(|backup| backup.copy(&path))?;
+            self.backup.iter().try_for_each(|backup| backup.copy(&path, &[]))?;
+            self.confirm_locks()?;
             staged.commit(read).in_file(&path)?;
             event = Some(Event::Saved(path));
         }
         self.summary.files += 1;
+        let whole = absolute(self.target(source));
+        if whole.ends_with(LEVEL_FILE) || whole.parent().is_some_and(is_player_folder) {
+            self.changed.push(self.target(source).to_owned());
+        }
         Ok(event)
+    }
+
+    /// What to say when the job is done.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let changed: HashSet<_> = self.changed.iter().map(|file| absolute(file)).collect();
+        let is_in_vain = move |file: &&PathBuf| {
+            let file = absolute(file);
+            world_of(&file).is_some_and(|world| !changed.contains(&world.join(LEVEL_FILE)))
+                && is_single_players_file(&file)
+        };
+        let why = "in single player the game reads this player from Data.Player in level.dat, which does not change";
+        self.changed.iter().filter(is_in_vain).map(move |file| format!("{}: warning: {why}", file.display()))
     }
 
     /// Saves regions that belong together, in order. None is replaced unless all could be written.
@@ -158,9 +243,13 @@ impl<'s> Saver<'s> {
             return Err(Error::invalid("a region cannot go to standard output; name a file"));
         }
         let delete_if_empty = delete_if_empty && self.options.destination == Destination::InPlace;
-        let stage = |region: RegionWriter| region.stage(self.backup.as_ref(), delete_if_empty);
+        let stage = |region: RegionWriter| {
+            let target = self.target(region.path()).to_owned();
+            region.saved_to(&target, self.expected).stage(self.backup.as_ref(), delete_if_empty)
+        };
         for staged in regions.into_iter().map(stage).collect::<Result<Vec<_>>>()? {
             let event = if staged.is_deletion() { Event::Deleted } else { Event::Saved }(staged.path.clone());
+            self.confirm_locks()?;
             staged.commit()?;
             self.summary.files += 1;
             saved.push(event);

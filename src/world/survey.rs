@@ -1,16 +1,22 @@
-//! Which chunks of a dimension players have spent time in, at two bits a chunk.
+//! Which chunks of a dimension may go and which must stay, at a few bits a chunk.
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::listing::{Entry, Source};
+use super::place::Place;
 use super::walk::Part;
-use super::{Event, Location, Output, Walk};
-use crate::error::Result;
+use super::{Event, Output, Walk};
+use crate::error::{Error, ErrorKind, InFile, Result};
 use crate::file::Reader;
+use crate::game::files::is_live_region;
+use crate::game::folders::REGION_FOLDERS;
+use crate::game::kept::Kept;
 use crate::path::NbtPath;
-use crate::region::{ChunkPos, origin_in_name};
+use crate::region::{ChunkPos, SLOTS, origin_in_name};
 use crate::save::{Stamp, absolute, folder_of};
 
 /// One bit for each chunk of a region, a row for each Z.
@@ -20,17 +26,49 @@ pub(super) fn is_set(grid: &Grid, slot: usize) -> bool {
     grid[slot / 32] >> (slot % 32) & 1 == 1
 }
 
-/// What the scan of one dimension's terrain found.
+fn set(grid: &mut Grid, slot: usize) {
+    grid[slot / 32] |= 1 << (slot % 32);
+}
+
+/// What the scan of one dimension found.
 #[derive(Default)]
 pub(super) struct Survey {
-    /// The chunks that reach the threshold, by their region's first chunk.
-    pub inhabited: HashMap<ChunkPos, Grid>,
-    /// The chunks below it, by their file's absolute path.
+    /// The chunks that stay with a margin around them, by their region's first chunk: those that reach
+    /// the threshold, those whose time is unknown, and those that the game keeps loaded.
+    anchors: HashMap<ChunkPos, Grid>,
+    /// The chunks below the threshold, by their file's absolute path.
     pub below: HashMap<PathBuf, (Grid, Option<Stamp>)>,
+    pub has_inhabited: bool,
+    /// Why some of the dimension is unknown, so that no margin can be trusted.
+    pub gap: Option<Error>,
+}
+
+/// What a worker has learnt about some slots of one file.
+enum Sighting {
+    Chunks { file: Arc<Path>, read: Option<Stamp>, below: Grid, anchors: Grid, has_inhabited: bool },
+    Gap(Error),
 }
 
 impl Survey {
-    pub fn is_near_inhabited(&self, chunk: ChunkPos, margin: u32) -> bool {
+    fn anchor(&mut self, origin: ChunkPos, chunks: &Grid) {
+        self.anchors.entry(origin).or_default().iter_mut().zip(chunks).for_each(|(row, more)| *row |= more);
+    }
+
+    fn add(&mut self, sighting: Sighting) {
+        match sighting {
+            Sighting::Gap(error) => _ = self.gap.get_or_insert(error),
+            Sighting::Chunks { file, read, below, anchors, has_inhabited } => {
+                self.anchor(origin_in_name(&file).unwrap_or_default(), &anchors);
+                self.has_inhabited |= has_inhabited;
+                if below != Grid::default() {
+                    let (all, _) = self.below.entry(absolute(&file)).or_insert((Grid::default(), read));
+                    all.iter_mut().zip(below).for_each(|(row, more)| *row |= more);
+                }
+            }
+        }
+    }
+
+    pub fn is_near_anchor(&self, chunk: ChunkPos, margin: u32) -> bool {
         let around = |center: i32| i64::from(center) - i64::from(margin)..=i64::from(center) + i64::from(margin);
         let (xs, zs) = (around(chunk.x), around(chunk.z));
         let has_one = |(origin, grid): (&ChunkPos, &Grid)| {
@@ -41,64 +79,104 @@ impl Survey {
             inside(&zs, origin.z).any(|z| grid[z as usize] & columns != 0)
         };
         let regions_across = u64::from(margin) / 16 + 2;
-        if regions_across * regions_across > self.inhabited.len() as u64 {
-            return self.inhabited.iter().any(has_one);
+        if regions_across * regions_across > self.anchors.len() as u64 {
+            return self.anchors.iter().any(has_one);
         }
         let origins = |range: &RangeInclusive<i64>| {
             (range.start() >> 5..=range.end() >> 5).filter_map(|region| i32::try_from(region << 5).ok())
         };
         origins(&xs)
-            .any(|x| origins(&zs).any(|z| self.inhabited.get_key_value(&ChunkPos::new(x, z)).is_some_and(has_one)))
+            .any(|x| origins(&zs).any(|z| self.anchors.get_key_value(&ChunkPos::new(x, z)).is_some_and(has_one)))
     }
-}
-
-/// Whether the file is a region under its own name, and so not a copy such as `r.0.0.mca.bak`.
-pub(super) fn is_live(file: &Path) -> bool {
-    origin_in_name(file).is_some()
-        && file.file_name().is_some_and(|name| name.to_string_lossy().split('.').count() == 4)
-        && file.extension().is_some_and(|extension| extension.len() == 3)
 }
 
 impl Walk {
-    /// Scans the regions in a terrain folder, or one region that stands alone.
+    /// Scans the regions in a terrain folder, or one region that stands alone. `home` is the folder
+    /// of the dimension.
     pub(super) fn survey<T>(
         &self,
         terrain: &Path,
+        home: Option<&Path>,
         threshold: i64,
         consume: &mut (impl FnMut(Event<T>) -> Result<()> + Send),
     ) -> Result<Survey> {
-        let mut walk = self.over([terrain]);
-        walk.settings.chunk = None;
-        let is_stray =
-            |source: &Source| source.folder.is_some() && (!is_live(&source.path) || folder_of(&source.path) != terrain);
-        walk.entries.retain(|entry| !matches!(entry, Entry::Source(source) if is_stray(source)));
-        let walk = walk.regions_only();
-        let time = NbtPath::parse("InhabitedTime")?.for_chunks();
-        let work = |reader: &mut Reader, _, source: &Source, part: Part, out: &mut Output<'_, '_, _>| {
-            let read = if let Part::Chunks(region, _) = &part { region.stamp } else { None };
-            walk.visit_part(reader, source, part, out, |chunk, out| {
-                match time.first(chunk.root()).and_then(|time| time.value().integer()) {
-                    Some(ticks) => out.send((chunk.location(), ticks >= threshold, read)),
-                    None => Ok(()),
-                }
-            })
-        };
         let mut survey = Survey::default();
-        let mut note = |event: Event<(Location, bool, Option<Stamp>)>| {
-            let (location, is_inhabited, read) = match event.try_retag() {
-                Ok(event) => return consume(event),
-                Err(item) => item,
-            };
-            let chunk = location.chunk.unwrap_or_default();
-            let grid = if is_inhabited {
-                survey.inhabited.entry(chunk.origin()).or_default()
-            } else {
-                &mut survey.below.entry(absolute(&location.file)).or_insert((Grid::default(), read)).0
-            };
-            grid[chunk.slot() / 32] |= 1 << (chunk.slot() % 32);
-            Ok(())
+        let mut walk = self.over([terrain]).regions_only();
+        walk.settings.chunk = None;
+        walk.entries.retain(|entry| match entry {
+            Entry::Source(source) => {
+                source.folder.is_none() || (is_live_region(&source.path) && folder_of(&source.path) == terrain)
+            }
+            Entry::Failed(error) => {
+                survey.add(Sighting::Gap(error.clone()));
+                false
+            }
+            Entry::Note(_) => false,
+        });
+        if let Some(home) = home {
+            match check_companions(home).and_then(|()| kept_in(home)) {
+                Err(error) => survey.add(Sighting::Gap(error)),
+                Ok(Kept { chunks, unplaced_tickets }) => {
+                    chunks
+                        .into_iter()
+                        .for_each(|chunk| set(survey.anchors.entry(chunk.origin()).or_default(), chunk.slot()));
+                    if unplaced_tickets > 0 {
+                        let why =
+                            "tickets of chunk loaders, whose places only their mods know; keep those areas yourself";
+                        consume(Event::Note(format!(
+                            "{}: warning: there are {unplaced_tickets} {why}",
+                            terrain.display()
+                        )))?;
+                    }
+                }
+            }
+        }
+        if survey.gap.is_some() {
+            return Ok(survey);
+        }
+        let time = NbtPath::parse("InhabitedTime")?.for_chunks();
+        let work = |reader: &mut Reader, _, source: &Source, part: Part, out: &mut Output<'_, '_, Sighting>| {
+            let (file, mut below, mut anchors, mut has_inhabited) =
+                (Arc::clone(&source.path), Grid::default(), Grid::default(), false);
+            match part {
+                Part::Failed(error) if error.kind() == ErrorKind::MalformedData => {
+                    (0..SLOTS).for_each(|slot| set(&mut anchors, slot));
+                    out.send(Sighting::Chunks { file, read: None, below, anchors, has_inhabited }).and(Err(error))
+                }
+                Part::Failed(error) => out.send(Sighting::Gap(error.in_file(&file))),
+                Part::File | Part::RegionEnd(_) => Ok(()),
+                Part::Chunks(region, slots) => {
+                    out.each_chunk(source, &region, slots, |slot, _| {
+                        let root = reader.read_slot(&region, slot).and_then(|chunk| chunk.root());
+                        let ticks = root.as_ref().ok().and_then(|&root| time.first(root)?.value().integer());
+                        has_inhabited |= ticks >= Some(threshold);
+                        set(if ticks.is_some_and(|ticks| ticks < threshold) { &mut below } else { &mut anchors }, slot);
+                        root.map(drop)
+                    })?;
+                    out.send(Sighting::Chunks { file, read: region.stamp, below, anchors, has_inhabited })
+                }
+            }
         };
+        let mut note =
+            |event: Event<Sighting>| event.try_retag().map_or_else(|sighting| Ok(survey.add(sighting)), &mut *consume);
         walk.run(work, &mut note, &mut |_| None)?;
         Ok(survey)
     }
+}
+
+fn kept_in(home: &Path) -> Result<Kept> {
+    let Place { world, dimension } =
+        Place::of(&home.join(REGION_FOLDERS[2]).join(ChunkPos::default().region_file_name()));
+    Kept::of(world.as_deref(), &absolute(home), &dimension)
+}
+
+/// Terrain must not go while its entities or poi are out of reach.
+fn check_companions(home: &Path) -> Result<()> {
+    let folders = REGION_FOLDERS[..2].iter().map(|name| home.join(name));
+    let walk = Walk::new(folders.filter(|folder| folder.symlink_metadata().is_ok())).regions_only();
+    walk.entries.iter().try_for_each(|entry| match entry {
+        Entry::Failed(error) => Err(error.clone()),
+        Entry::Source(source) => File::open(&source.path).map(drop).in_file(&source.path),
+        Entry::Note(_) => Ok(()),
+    })
 }

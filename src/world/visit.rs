@@ -11,9 +11,11 @@ use super::{Event, InputFormat, Location, Output, Position, Walk};
 use crate::compress::Compression;
 use crate::error::{Error, InFile, Result};
 use crate::file::{DocumentRef, Expect, Reader, starts_like_nbt};
+use crate::game::files::{SCHEMATIC_EXTENSIONS, is_games_own, is_saved_data_file};
+use crate::memory;
 use crate::path::Found;
 use crate::region::{ChunkPos, Region};
-use crate::save::Stamp;
+use crate::save::{Stamp, absolute};
 use crate::view::NbtRef;
 
 /// One chunk, or one root of a file, as a walk reaches it.
@@ -92,7 +94,7 @@ impl<'a> Visit<'a> {
     fn is_structure(&self) -> bool {
         *self.is_structure.get_or_init(|| {
             let extension = self.source.path.extension().unwrap_or_default();
-            ["schem", "schematic", "litematic", "mcstructure"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+            SCHEMATIC_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
                 || (self.chunk.is_none() && ["size", "blocks"].iter().all(|key| self.root.get(key).is_some()))
         })
     }
@@ -101,11 +103,26 @@ impl<'a> Visit<'a> {
 /// What became of reading a file.
 pub(super) enum Loaded<'a> {
     Document(DocumentRef<'a>, Option<Stamp>),
-    /// A `.dat` file in a folder that does not start like NBT.
+    /// A mod's file in a folder that does not start like NBT.
     Foreign,
 }
 
-pub(super) const FOREIGN: &str = "it does not start like NBT";
+pub(super) const NO_CHECKSUM: &str = "the chunk's NBT is whole, but its stream lacks the checksum";
+const FOREIGN: &str = "it does not start like NBT";
+
+impl Source {
+    /// Mods keep all sorts of data under these two extensions.
+    fn may_be_foreign(&self) -> bool {
+        let extension = self.path.extension().unwrap_or_default();
+        self.folder.is_some()
+            && ["dat", "blueprint"].iter().any(|shared| extension.eq_ignore_ascii_case(shared))
+            && !is_games_own(&absolute(&self.path))
+    }
+
+    pub(super) fn skipped<T>(&self) -> Event<T> {
+        Event::Note(format!("{}: skipped: {FOREIGN}", Location::of(&self.path, None)))
+    }
+}
 
 impl Walk {
     /// Puts a file's bytes into the reader.
@@ -125,16 +142,21 @@ impl Walk {
 
     pub(super) fn load<'r>(&self, reader: &'r mut Reader, source: &Source) -> Result<Loaded<'r>> {
         let stamp = self.fill(reader, source)?;
-        if source.folder.is_some()
-            && source.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("dat"))
-        {
+        if source.may_be_foreign() {
             let start = match Compression::sniff(&reader.input) {
                 Compression::None => &reader.input[..],
                 compressed => reader.decoder.inflater.prefix(compressed.codec(), &reader.input, 16),
             };
-            // A game's file whose stream is damaged can start with anything.
+            let is_nbt = match start {
+                // A crash leaves a file empty or full of zeros, and so do mods that use one as a flag.
+                [] => source.place().world.is_none() || is_saved_data_file(&absolute(&source.path)),
+                [0x0A, 0, _, ..] | [0x0A, _, 0, ..] => true,
+                [0x0A, ..] => false,
+                _ => start.len() >= 11 && starts_like_nbt(start),
+            };
+            // A file whose stream is damaged can start with anything.
             let is_gzip = Compression::sniff(&reader.input) == Compression::Gzip;
-            if !starts_like_nbt(start) && (!is_gzip || reader.is_sound_gzip()) {
+            if !is_nbt && (!is_gzip || reader.is_sound_gzip()) {
                 return Ok(Loaded::Foreign);
             }
         }
@@ -150,7 +172,7 @@ impl Walk {
     ) -> Result<Option<(DocumentRef<'r>, Option<Stamp>)>> {
         let location = || Location::of(&source.path, None);
         match self.load(reader, source)? {
-            Loaded::Foreign => out.event(Event::Note(format!("{}: skipped: {FOREIGN}", location()))).map(|()| None),
+            Loaded::Foreign => out.event(source.skipped()).map(|()| None),
             Loaded::Document(document, stamp) => {
                 out.note_spare_bytes(document, location).map(|()| Some((document, stamp)))
             }
@@ -184,8 +206,9 @@ impl Walk {
     }
 
     /// Reads the one document of a walk that [`is_single_file`](Self::is_single_file), with the
-    /// walk's options in place of the reader's.
+    /// walk's options. The reader only holds it, and keeps its own.
     pub fn read_single<'r>(&self, reader: &'r mut Reader) -> Result<DocumentRef<'r>> {
+        let reader = reader.guest.get_or_insert_default();
         reader.decoder.options = self.settings.options.clone();
         let source = match &self.entries[..] {
             [Entry::Failed(error)] => return Err(error.clone()),
@@ -208,8 +231,10 @@ impl Walk {
         visit: impl Fn(&Visit<'_>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
         mut consume: impl FnMut(Event<T>) -> Result<()> + Send,
     ) -> Result<()> {
+        let visit =
+            |document: &Visit<'_>, out: &mut Output<'_, '_, T>| memory::with_share(None, || visit(document, out));
         self.run(
-            |reader, _, source, part, out| self.visit_part(reader, source, part, out, &visit),
+            |reader, _, source, part, out| self.visit_part(reader, source, part, out, visit),
             &mut consume,
             &mut |_| None,
         )
@@ -246,6 +271,9 @@ impl<T> Output<'_, '_, T> {
     ) -> Result<Visit<'a>> {
         let visit = Visit::of_chunk(source, region, slot, document)?;
         self.note_spare_bytes(document, || visit.location())?;
+        if region.lacks_checksum(slot) {
+            self.0.push(Message::NoteOnce(format!("{}: warning: {NO_CHECKSUM}", visit.location())), 256)?;
+        }
         Ok(visit)
     }
 

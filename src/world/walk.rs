@@ -1,5 +1,6 @@
 //! The walk: its settings, and how its files become jobs.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZeroUsize;
 use std::ops::Range;
@@ -13,7 +14,9 @@ use super::saving::Rewrite;
 use super::{Event, Location, Output};
 use crate::error::{Error, InFile, Result};
 use crate::file::{Format, NbtReadOptions, Reader, read_limited};
+use crate::game::folders::{is_region_folder, name_of};
 use crate::region::{ChunkPos, Region, SLOTS, is_region_name, origin_in_name};
+use crate::save::{absolute, folder_of};
 
 /// Enough work to pay for taking it, and little enough to keep threads level on one region.
 const CHUNKS_PER_JOB: usize = 16;
@@ -72,11 +75,19 @@ impl Walk {
     /// Lists the inputs' files. One that cannot be listed is reported when a job runs.
     pub fn new(inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         let inputs: Vec<_> = inputs.into_iter().map(|input| input.as_ref().to_owned()).collect();
-        let mut listing = Listing::default();
-        inputs.iter().for_each(|input| listing.add(input));
         let settings =
             Settings { options: NbtReadOptions::any(), format: None, chunk: None, threads: None, progress: None };
-        Self { inputs, entries: listing.entries, settings }
+        Self { entries: Listing::of(&inputs, &[]), inputs, settings }
+    }
+
+    /// Also takes, from folders, the files with these extensions, such as `dat_old`.
+    pub fn extensions(mut self, extensions: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let bare = |extension: &str| extension.trim_start_matches(['*', '.']).to_ascii_lowercase();
+        let extensions: Vec<_> = extensions.into_iter().map(|extension| bare(extension.as_ref())).collect();
+        if !extensions.is_empty() {
+            self.entries = Listing::of(&self.inputs, &extensions);
+        }
+        self
     }
 
     /// Sets the limits and the strictness.
@@ -123,12 +134,14 @@ impl Walk {
     pub(super) fn regions_only(&self) -> Self {
         let keep = |entry: &Entry| match entry {
             Entry::Source(source) if source.is_repeat => None,
+            Entry::Source(source) if self.is_region(source) && source.size == 0 && !source.path.is_file() => {
+                Some(Entry::Failed(Error::invalid("this is not a regular file").in_file(&source.path)))
+            }
             Entry::Source(source) if self.is_region(source) => Some(Entry::Source(source.clone())),
             Entry::Source(source) => {
                 source.folder.is_none().then(|| Entry::Failed(not_a_region().in_file(&source.path)))
             }
-            Entry::Failed(error) => Some(Entry::Failed(error.clone())),
-            Entry::Note(note) => Some(Entry::Note(note.clone())),
+            other => Some(other.clone()),
         };
         Self {
             inputs: self.inputs.clone(),
@@ -153,6 +166,28 @@ impl Walk {
         self.settings.chunk.is_none_or(|chunk| {
             self.is_region(source) && origin_in_name(&source.path).unwrap_or_default() == chunk.origin()
         })
+    }
+
+    /// Refuses a change to one chunk that would reach it in more than one dimension.
+    pub(super) fn check_one_dimension(&self) -> Result<()> {
+        let Some(chunk) = self.settings.chunk else { return Ok(()) };
+        let has_it = |source: &&Source| {
+            self.may_have_chunk(source) && Region::open(&source.path).is_ok_and(|region| region.contains(chunk))
+        };
+        let mut reached = BTreeMap::new();
+        for source in self.sources().filter(has_it) {
+            let home = absolute(folder_of(&source.path));
+            let home = if is_region_folder(name_of(&home)) { home.with_file_name("") } else { home };
+            reached.insert(home, source);
+        }
+        let describe =
+            |source: &&Source| format!("{} ({})", source.place().dimension, folder_of(&source.path).display());
+        if reached.len() > 1 {
+            let names: Vec<_> = reached.values().map(describe).collect();
+            let why = format!("chunk {chunk} is in several dimensions: {}; name the folders of one", names.join(", "));
+            return Err(Error::invalid(why));
+        }
+        Ok(())
     }
 
     pub(super) fn slot_range(&self) -> Range<usize> {

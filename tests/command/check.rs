@@ -22,7 +22,6 @@ fn unreadable() -> Vec<(RawRegion, &'static str)> {
         (sound().with_stream(1, ZLIB, &stream[..stream.len() / 2]), "zlib stream is cut short"),
         (sound().with_stream(1, GZIP, &stream), "bad gzip stream"),
         (sound().with_stream(1, 4, &stream), "lz4 stream"),
-        (sound().with_stream(1, 0, &stream), "unknown compression type 0"),
         (sound().with(1, &nbt[..nbt.len() - 4]), "bad NBT"),
     ]
 }
@@ -142,5 +141,66 @@ fn damaged_files_are_reported_with_every_string_read() {
     assert_eq!(run.column(1), ["damaged"; 5]);
     for (cause, expected) in run.column(2).into_iter().zip(["empty", "zeros", "cut short", "UTF-8", "header"]) {
         assert!(cause.contains(expected), "{cause}");
+    }
+}
+
+fn wiped(mut region: RawRegion) -> RawRegion {
+    region.0[..SECTOR].fill(0);
+    region
+}
+
+#[test]
+fn a_wiped_table_is_damage_that_no_save_makes_final_and_restore_mends() {
+    let chunk = |x, tick| java(&format!("{{xPos:{x},zPos:0,LastUpdate:{tick}L}}"));
+    let dir = with_region(wiped(RawRegion::new().with(0, &chunk(0, 9)).with(1, &chunk(0, 8)).with(5, &chunk(5, 1))));
+    assert!(dir.run("check world").exits(1).out.contains("wiped, though its sectors hold 2 chunks"));
+    dir.run("get xPos world").exits(2).says("wiped");
+    dir.refuses("prune --damaged world --write --no-backup", "wiped");
+    dir.refuses("restore backup world --chunk 1,0 --write", "wiped");
+    assert!(nbtkit::region::RegionWriter::open(dir.path(FILE)).is_err());
+    dir.ok("restore backup world --damaged --write");
+    assert_eq!([dir.ok("get xPos world --values"), dir.ok("get LastUpdate world --values")], ["0\n1\n2\n5", "9L\n1L"]);
+}
+
+#[test]
+fn the_game_itself_empties_the_table_of_entities() {
+    let dir = Sandbox::new();
+    for file in ["entities/r.0.0.mca", "r.0.0.mca"] {
+        dir.write(file, wiped(RawRegion::new().with(0, &java("{Position:[I;0,0],Entities:[]}"))));
+    }
+    assert_eq!(dir.ok("check ."), "");
+}
+
+#[test]
+fn a_file_that_the_game_reads_through_gzip_needs_it() {
+    let dir = Sandbox::with_world();
+    dir.ok(&format!("convert {LEVEL} {LEVEL} --force --compression none"));
+    dir.ok(&format!("convert {GUEST} {GUEST} --force --compression zlib"));
+    dir.write("world/data/idcounts.dat", java("{map:1s}"));
+    let run = dir.run("check world").exits(1);
+    assert_eq!((run.column(0), run.column(1)), (vec![LEVEL, GUEST], vec!["damaged"; 2]));
+}
+
+#[test]
+fn a_repeated_key_is_a_note() {
+    let dir = Sandbox::new();
+    dir.write("a.nbt", b"\x0a\0\0\x0a\0\x01c\x01\0\x01v\x05\x01\0\x01w\x06\x01\0\x01v\x07\0\0");
+    dir.write("b.nbt", java("{av:1,bv:2}"));
+    let run = dir.run("check .").exits(0);
+    assert!(run.column(1) == ["note"] && run.out.contains("repeated") && run.out.contains("path c.v"), "{run:?}");
+}
+
+#[test]
+fn a_mods_own_dat_is_no_damage_but_one_of_the_games_is() {
+    let dir = Sandbox::with_world();
+    for (number, content) in [&[0][..], &[1], &[], b"\n", b"\ntext", &gzip(b"not NBT")].into_iter().enumerate() {
+        dir.write(format!("world/EnderStorage/lock{number}.dat"), content);
+    }
+    assert_eq!(dir.run("check world").exits(0).says("skipped").out, "");
+    dir.run("find elytra world").exits(0);
+    for own in [GUEST, "world/data/map_3.dat", LEVEL] {
+        dir.write(own, "not NBT at all");
+        assert!(dir.run("check world").exits(1).column(0).contains(&own));
+        dir.run("find elytra world").exits(2).says(own);
     }
 }

@@ -3,13 +3,18 @@
 //! The `corpus` tests need real files, and run only when `NBT_CORPUS` names their folder.
 #![cfg(feature = "cli")]
 
+mod answers;
 mod check;
+mod contention;
 mod convert;
 mod corpus;
 mod diff;
 mod edit;
+#[cfg(unix)]
+mod locks;
 mod output;
 mod prune;
+mod prune_guards;
 mod query;
 mod recipes;
 mod region;

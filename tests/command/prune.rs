@@ -4,10 +4,10 @@ use nbtkit::world::{Event, SaveOptions, Walk};
 
 use crate::support::*;
 
-const PRUNE: &str = "prune --inhabited-below 30s --write --no-backup";
+pub const PRUNE: &str = "prune --inhabited-below 30s --write --no-backup";
 
 /// A dimension with terrain, entities and poi for each `(x, z, ticks)`.
-fn add_chunks(dir: &Sandbox, dimension: &str, chunks: &[(i32, i32, i64)]) {
+pub fn add_chunks(dir: &Sandbox, dimension: &str, chunks: &[(i32, i32, i64)]) {
     for &(x, z, ticks) in chunks {
         for (kind, nbt) in [("region", terrain(x, z, ticks)), ("entities", java("{}")), ("poi", java("{}"))] {
             let file = format!("{dimension}/{kind}/r.{}.{}.mca", x >> 5, z >> 5);
@@ -17,7 +17,7 @@ fn add_chunks(dir: &Sandbox, dimension: &str, chunks: &[(i32, i32, i64)]) {
     }
 }
 
-fn with_chunks(chunks: &[(i32, i32, i64)]) -> Sandbox {
+pub fn with_chunks(chunks: &[(i32, i32, i64)]) -> Sandbox {
     let dir = Sandbox::new();
     dir.write(LEVEL, gzip(&java("{Data:{}}")));
     add_chunks(&dir, "world", chunks);
@@ -26,7 +26,7 @@ fn with_chunks(chunks: &[(i32, i32, i64)]) -> Sandbox {
 
 /// The chunks that are left, which must be the same in terrain, entities and poi.
 #[track_caller]
-fn left(dir: &Sandbox, dimension: &str) -> String {
+pub fn left(dir: &Sandbox, dimension: &str) -> String {
     let [terrain, entities, poi] = ["region", "entities", "poi"].map(|kind| {
         let run = dir.run(&format!("get . {dimension}/{kind}"));
         let mut chunks: Vec<_> = run.column(0).iter().map(|location| location.split_once(':').unwrap().1).collect();
@@ -91,18 +91,18 @@ fn kept_areas_include_their_corners_in_any_order() {
 }
 
 #[test]
-fn a_chunk_without_a_readable_time_stays() {
-    let dir = with_chunks(&[(0, 0, 600), (10, 0, 0), (11, 0, 0), (12, 0, 0), (13, 0, 0)]);
+fn a_chunk_without_a_readable_time_stays_with_its_margin() {
+    let dir = with_chunks(&[(0, 0, 600), (10, 0, 0), (11, 0, 0), (12, 0, 0), (14, 0, 0), (15, 0, 0)]);
     let region = dir.region(TERRAIN).with(10, &java("{}")).with(11, &java("{InhabitedTime:\"0\"}"));
-    dir.write(TERRAIN, region.with_bad_checksum(12).with(13, &java("{Level:{InhabitedTime:0L}}")));
+    dir.write(TERRAIN, region.with_bad_checksum(12).with(15, &java("{Level:{InhabitedTime:0L}}")));
     dir.run(&format!("{PRUNE} world")).exits(2).says("12,0");
     for file in [TERRAIN, "world/entities/r.0.0.mca"] {
-        assert_eq!(dir.region(file).slots(), [0, 10, 11, 12]);
+        assert_eq!(dir.region(file).slots(), [0, 10, 11, 12, 14]);
     }
 }
 
 #[test]
-fn each_dimension_is_judged_alone_and_an_unvisited_one_needs_force() {
+fn each_dimension_is_judged_alone_and_an_unvisited_one_has_its_own_flag() {
     for [home, nether, custom] in [
         ["world", "world/DIM-1", "world/dimensions/mod/caves"],
         ["world/dimensions/minecraft/overworld", "world/dimensions/minecraft/the_nether", "other/DIM1"],
@@ -111,9 +111,9 @@ fn each_dimension_is_judged_alone_and_an_unvisited_one_needs_force() {
         add_chunks(&dir, home, &[(0, 0, 600), (9, 0, 0)]);
         add_chunks(&dir, nether, &[(0, 0, 0), (9, 0, 600)]);
         add_chunks(&dir, custom, &[(0, 0, 0), (9, 0, 0)]);
-        dir.run(&format!("{PRUNE} .")).exits(0).says("--force");
+        dir.run(&format!("{PRUNE} . --force")).exits(0).says("--unvisited");
         assert_eq!([home, nether, custom].map(|dimension| left(&dir, dimension)), ["0,0", "9,0", "0,0 9,0"]);
-        dir.ok(&format!("{PRUNE} {custom} --force"));
+        dir.ok(&format!("{PRUNE} {custom} --unvisited"));
         assert!(dir.files(custom).is_empty());
     }
 }

@@ -64,6 +64,7 @@ fn a_foreign_position_and_bad_nbt_are_refused() {
     let mut set = |x, nbt| writer.set_chunk(ChunkPos::new(x, 0), nbt, ChunkCompression::Zlib).unwrap_err().kind();
     assert_eq!(set(32, java("{}")), ErrorKind::InvalidArgument);
     assert_eq!(set(0, vec![10, 0, 0, 1]), ErrorKind::MalformedData);
+    assert_eq!(set(0, [java("{}"), java("{}")].concat()), ErrorKind::MalformedData);
 }
 
 #[test]
@@ -115,7 +116,7 @@ fn a_copy_beside_a_region_never_changes_its_external_files() {
     dir.write("r.0.0.mca.bak", dir.read(FILE));
     dir.refuses("set InhabitedTime 2 r.0.0.mca.bak --write", "share .mcc files");
     dir.refuses("set InhabitedTime 2 r.0.0.mca -o copy.mca", "share .mcc files");
-    dir.ok("prune --inhabited-below 5 r.0.0.mca.bak --force --write --no-backup");
+    dir.ok("prune --inhabited-below 5 r.0.0.mca.bak --unvisited --write --no-backup");
     assert!(!dir.has("r.0.0.mca.bak"));
     assert!(get(&dir, 0) == chunk_of_size(OVERSIZED));
 }
@@ -153,6 +154,7 @@ fn ordinary_oddities_are_read_without_complaint() {
     let dir = Sandbox::new();
     dir.write("r.1.0.mca", []);
     dir.write("r.2.0.mca", RawRegion::new().with_timestamp(3, 99));
+    dir.write("r.3.0.mca", [0; SECTOR]);
     let padded = RawRegion::new().with(0, &terrain(0, 0, 7));
     dir.write(FILE, &padded.0[..2 * SECTOR + 5 + padded.chunk(0).stream.len()]);
     dir.write("unplaced.mca", RawRegion::new().with_stream(33, GZIP, &gzip(&terrain(500, 500, 8))));

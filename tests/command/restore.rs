@@ -105,3 +105,37 @@ fn a_named_region_takes_only_chunks_of_its_own_place_and_kind() {
     dir.ok(&format!("restore old.mca {TERRAIN} --chunk 0,0 --write"));
     assert_eq!(restored(&dir), ["world/region/r.0.0.mca:0,0"]);
 }
+
+#[test]
+fn a_mob_is_never_both_in_old_terrain_and_in_the_entities_file() {
+    let upgraded = || {
+        let dir = Sandbox::with_world();
+        let sheep = java("{Position:[I;0,1],Entities:[{id:'minecraft:sheep'}]}");
+        dir.write(TERRAIN, dir.region(TERRAIN).with(32, &terrain(0, 1, 0)));
+        dir.write("world/entities/r.0.0.mca", dir.region("world/entities/r.0.0.mca").with(32, &sheep));
+        dir.remove("backup/entities");
+        dir.remove("backup/poi");
+        dir
+    };
+    for sides in ["backup world", "backup/region/r.0.0.mca world/region/r.0.0.mca"] {
+        let dir = upgraded();
+        dir.run(&format!("restore {sides} --chunk 0,1 --write --backup saved")).exits(0);
+        assert_eq!(dir.run("find sheep world").column(1), ["Level.Entities[0].id"]);
+        assert_eq!(dir.run("find sheep saved").column(1), ["Entities[0].id"]);
+    }
+    let dir = upgraded();
+    dir.write(TERRAIN, dir.region(TERRAIN).with_bad_checksum(32));
+    dir.ok("restore backup world --damaged --write");
+    assert_eq!(dir.run("find sheep world").column(1), ["Entities[0].id"]);
+}
+
+#[test]
+fn a_mods_dimension_is_restored_from_a_backup_that_has_only_its_regions() {
+    let dir = Sandbox::with_world();
+    dir.copy("world/DIM-1", "world/Abyss");
+    dir.copy("world", "before");
+    dir.ok("prune --inhabited-below 30s world --write --backup saved");
+    dir.run("restore saved world --chunk 9,0 --dimension Abyss --write").exits(0);
+    assert_eq!(dir.ok("diff before/Abyss world/Abyss"), "");
+    assert!(!dir.region(TERRAIN).slots().contains(&9));
+}

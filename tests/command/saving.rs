@@ -1,13 +1,10 @@
 //! How files are replaced: whole or not at all, under the world's lock, with backups.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::process::Command;
-use std::time::{SystemTime, UNIX_EPOCH};
 
-use nbtkit::world::{Event, SaveOptions, Walk};
-use nbtkit::{NbtTag, WorldLock};
-use rustix::fs::{FlockOperation, fcntl_lock};
+use nbtkit::NbtTag;
+use nbtkit::world::{SaveOptions, Walk};
 
 use crate::support::*;
 
@@ -49,64 +46,9 @@ fn a_write_past_a_file_size_limit_changes_nothing() {
         dir.write(format!("{side}/large.nbt"), chunk_of_size(50_000));
     }
     for line in ["set InhabitedTime 2 world --write", "prune --inhabited-below 30s world --write --no-backup"] {
-        let mut shell = Command::new("sh");
-        shell.args(["-c", &format!("ulimit -f 8; exec \"$0\" {line}"), env!("CARGO_BIN_EXE_nbtkit")]);
-        Run::from(shell.current_dir(dir.path(".")).output().unwrap()).exits(2).says("too large");
+        dir.run_after("ulimit -f 8", line).exits(2).says("too large");
         assert_eq!(dir.differing("world", "backup"), [""; 0]);
     }
-}
-
-#[test]
-fn a_world_locked_by_another_process_is_read_but_not_written() {
-    let dir = Sandbox::with_world();
-    dir.link("link.dat", LEVEL);
-    dir.write("world/session.lock", "☃");
-    let session = File::options().write(true).open(dir.path("world/session.lock")).unwrap();
-    fcntl_lock(&session, FlockOperation::NonBlockingLockExclusive).unwrap();
-    for line in [
-        EDIT,
-        "set DataVersion 1 . --write --force",
-        "set DataVersion 1 world/DIM-1/region/r.0.0.mca --write",
-        "set Data.GameType 1 link.dat --write",
-        "set Data.GameType 1 backup/level.dat -o world/level.dat",
-        "convert backup/level.dat world/level.dat --force",
-        "prune --inhabited-below 30s world/region --write --no-backup",
-        "restore backup world --chunk 0,0 --write",
-    ] {
-        // Not `refuses`: reading the lock's file would release the lock.
-        dir.run(line).exits(2).says("in use");
-    }
-    dir.ok("check world");
-    dir.ok("set DataVersion 1 world");
-    assert_eq!(dir.differing("world", "backup"), ["session.lock"]);
-    drop(session);
-    dir.ok(EDIT);
-    assert_eq!(dir.read("world/session.lock"), "☃".as_bytes());
-}
-
-#[test]
-fn the_lock_is_held_from_the_first_save_to_the_last() {
-    let dir = Sandbox::with_world();
-    let edit = nbtkit::Edit::set("DataVersion".parse().unwrap(), 2);
-    let try_to_write = |_: Event<()>| Ok(_ = dir.run(EDIT).exits(2).says("in use"));
-    let summary = Walk::new([dir.path("world")]).edit(&edit, &SaveOptions::in_place(), |_, _, _| Ok(()), try_to_write);
-    assert_eq!(summary.unwrap().files, 10);
-
-    let lock = WorldLock::acquire(dir.path("world"), false).unwrap();
-    nbtkit::replace_file(dir.path("world/note.snbt"), b"{}").unwrap();
-    dir.run(EDIT).exits(2).says("in use");
-    drop(lock);
-    assert!(!dir.has("world/session.lock"));
-}
-
-#[test]
-fn an_old_world_that_was_just_played_needs_force() {
-    let dir = Sandbox::with_world();
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis();
-    dir.write("world/session.lock", [0; 8]);
-    dir.ok(&format!("set Data.LastPlayed {now} {LEVEL} --write"));
-    dir.refuses(EDIT, "--force");
-    dir.ok(&format!("{EDIT} --force"));
 }
 
 #[test]
@@ -187,4 +129,85 @@ fn files_of_one_name_in_several_worlds_each_get_a_backup() {
     let dir = Sandbox::with_world();
     dir.ok("set Data.GameType 1 world/level.dat backup/level.dat --write --backup saved");
     assert_eq!(Vec::from_iter(dir.files("saved").into_keys()), ["backup/level.dat", "world/level.dat"]);
+}
+
+#[test]
+fn after_a_kill_between_an_external_file_and_its_region_the_same_command_finishes() {
+    let dir = Sandbox::new();
+    let region = RawRegion::new().with_stream(0, 128 + PLAIN, &[]).with(1, &terrain(1, 0, 1));
+    dir.write(TERRAIN, &region);
+    dir.write("world/region/c.0.0.mcc", chunk_of_size(OVERSIZED));
+    let (edit, before) = ("set InhabitedTime 2 world --write --backup saved", dir.files("world"));
+    dir.ok(edit);
+    dir.write(TERRAIN, &region);
+    dir.ok(edit);
+    assert_eq!(dir.ok("get InhabitedTime world --values"), "2L\n2L");
+    assert!(dir.files("saved") == before);
+    dir.refuses("set InhabitedTime 3 world --write --backup saved", "exists already");
+}
+
+#[test]
+fn an_output_replaces_another_file_only_on_request() {
+    let dir = Sandbox::with_world();
+    dir.link("alias.dat", LEVEL);
+    for edit in [
+        format!("set Data.GameType 1 {LEVEL} -o backup/level.dat"),
+        format!("set InhabitedTime 1 {TERRAIN} -o backup/region/r.0.0.mca"),
+        format!("prune --inhabited-below 30s {TERRAIN} -o backup/region/r.0.0.mca"),
+    ] {
+        dir.refuses(&edit, "--overwrite");
+        dir.ok(&format!("{edit} --overwrite"));
+    }
+    assert_eq!(dir.differing("world", "backup"), ["level.dat", "region/r.0.0.mca"]);
+    dir.ok(&format!("set Data.GameType 2 {LEVEL} -o alias.dat"));
+    assert_eq!(dir.ok(&format!("get Data.GameType {LEVEL}")), "2");
+}
+
+#[test]
+fn converting_a_file_onto_itself_keeps_comments_and_a_change_made_meanwhile() {
+    let dir = Sandbox::new();
+    dir.write("a.snbt", "# why\n{a:1}");
+    dir.refuses("convert a.snbt ./a.snbt --force", "comments");
+
+    // The command waits at the pipe after it has looked at its output.
+    rustix::fs::mkfifoat(rustix::fs::CWD, dir.path("pipe"), 0o600.into()).unwrap();
+    let child = dir.command("convert pipe a.snbt --force").spawn().unwrap();
+    let mut pipe = fs::File::options().write(true).open(dir.path("pipe")).unwrap();
+    dir.write("a.snbt", "{theirs:1}");
+    std::io::Write::write_all(&mut pipe, b"{ours:1}").unwrap();
+    drop(pipe);
+    Run::from(child.wait_with_output().unwrap()).exits(2).says("changed after it was read");
+    assert_eq!(dir.read("a.snbt"), b"{theirs:1}");
+}
+
+#[test]
+fn a_stray_level_dat_gains_no_files() {
+    let dir = Sandbox::with_world();
+    dir.write("level.dat", dir.read(LEVEL));
+    let owner = |path| fs::metadata(dir.path(path)).unwrap().uid();
+    // Only the superuser can give a file away.
+    let _ = std::os::unix::fs::chown(dir.path("level.dat"), Some(1234), None);
+    dir.ok(&format!("convert {LEVEL} new.snbt"));
+    dir.ok(&format!("{EDIT} --backup saved"));
+    assert_eq!(["new.snbt", "saved", "saved/region", "saved/region/r.0.0.mca"].map(owner), [owner("."); 4]);
+}
+
+#[test]
+fn an_edit_of_one_chunk_is_refused_where_several_dimensions_have_it() {
+    let dir = Sandbox::with_world();
+    for line in ["set InhabitedTime 1 world --chunk 0,0", "prune --inhabited-below 30s world --chunk 9,0 --no-backup"] {
+        dir.refuses(&format!("{line} --write"), "minecraft:the_nether (world/DIM-1/region), minecraft:overworld");
+    }
+    dir.ok("set InhabitedTime 1 world/DIM-1 --chunk 0,0 --write");
+    assert_eq!(dir.differing("world", "backup"), ["DIM-1/region/r.0.0.mca"]);
+}
+
+#[test]
+fn an_edit_of_the_single_players_file_alone_says_where_the_game_reads() {
+    let dir = Sandbox::with_world();
+    let own = "world/playerdata/00000000-0000-0001-0000-000000000001.dat";
+    dir.run(&format!("set Health 1 {own}")).exits(0).says("Data.Player in level.dat");
+    dir.run(&format!("set Health 1 {own} --write")).exits(0).says("Data.Player in level.dat");
+    dir.ok(&format!("set Health 1 {GUEST} --write"));
+    dir.ok("set ..Health 2 world --write");
 }

@@ -39,7 +39,7 @@ fn what_is_skipped_or_unreadable_is_said_and_the_run_goes_on() {
     dir.write("db/CURRENT", "MANIFEST-1");
     dir.write("data/mod.dat", "a mod's own format");
     assert_eq!(dir.run("get a . --values").exits(0).says("LevelDB").says("mod.dat: skipped").out, "1\n");
-    assert_eq!(dir.run("check .").exits(1).column(0), ["./data/mod.dat"]);
+    dir.run("check .").says("mod.dat: skipped");
     dir.run("get a data/mod.dat").exits(2);
     dir.write("data/crashed.dat", [0; 50]);
     assert_eq!(dir.run("get a absent . --values").exits(2).says("absent").says("zeros").out, "1\n");

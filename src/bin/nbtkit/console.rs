@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anstream::AutoStream;
 use indicatif::{ProgressBar, ProgressStyle};
 use nbtkit::world::{Event, Walk};
-use nbtkit::{Printable, Result};
+use nbtkit::{Error, Printable, Reason, Result};
 
 use crate::Outcome;
 use crate::flags::Common;
@@ -69,7 +69,10 @@ impl Console {
     /// A walk with the common flags.
     pub fn walk(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Walk {
         let (state, shows_bar) = (Arc::clone(&self.state), io::stderr().is_terminal());
-        let mut walk = Walk::new(inputs).options(self.flags.read_options()).threads(self.flags.threads.unwrap_or(0));
+        let mut walk = Walk::new(inputs)
+            .extensions(&self.flags.extensions)
+            .options(self.flags.read_options())
+            .threads(self.flags.threads.unwrap_or(0));
         if let Some(format) = self.flags.from {
             walk = walk.format(format);
         }
@@ -128,8 +131,13 @@ impl Console {
         }
     }
 
-    pub fn fail(&self, error: impl Display) {
-        self.note(error);
+    pub fn fail(&self, error: Error) {
+        let advice = match error.reason() {
+            Some(Reason::RecentlyPlayed) => "; close the game, or add --force",
+            Some(Reason::OutputExists) => "; add --overwrite to replace it",
+            _ => "",
+        };
+        self.note(format_args!("{error}{advice}"));
         lock(&self.state).has_failed = true;
     }
 

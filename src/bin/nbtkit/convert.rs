@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use nbtkit::region::is_region_name;
 use nbtkit::{
     Compression, DocumentRef, Error, ErrorKind, Format, Layout, NbtFormat, NbtReadOptions, NbtRef, Node, Reader,
-    Result, TagKind, WorldLock,
+    Reason, Result, Stamp, TagKind, WorldLock,
 };
 
 use crate::Outcome;
@@ -19,7 +19,7 @@ use crate::flags::{SHARED_FORMATS, usage_error};
 #[command(after_help = "\
 Examples:
   nbtkit convert level.dat level.snbt
-  nbtkit convert level.snbt level.dat --force
+  nbtkit convert level.snbt level.dat --overwrite
   nbtkit convert house.nbt house.json --to typed-json
 
 Without --to, an existing OUT keeps its format, compression, header version and root name. A new OUT
@@ -41,6 +41,9 @@ pub struct Args {
     #[arg(long)]
     compact: bool,
     /// Replace an existing OUT
+    #[arg(long)]
+    overwrite: bool,
+    /// As --overwrite; with both, also write to a world of a game before 1.16 that was just played
     #[arg(long)]
     force: bool,
 }
@@ -66,10 +69,13 @@ impl Args {
                 "{output}: convert does not write regions; `set` and `merge` with --chunk change a chunk"
             )));
         }
-        if exists && !self.force {
-            return Err(usage_error(format_args!("{output}: the file exists; add --force to replace it")));
+        if exists && !self.force && !self.overwrite {
+            return Err(usage_error(format_args!(
+                "{output}: the file exists; add --overwrite (or --force) to replace it"
+            )));
         }
-        let _lock = (!is_stdout).then(|| self.lock(console)).transpose()?;
+        let guard =
+            (!is_stdout).then(|| Ok::<_, Error>((self.lock(exists)?, Stamp::of_file(&self.output)?))).transpose()?;
         let (mut reader, mut old_reader) =
             (Reader::default(), Reader::new(NbtReadOptions { lenient: true, ..console.flags.read_options() }));
         let document = console.walk([&self.input]).read_single(&mut reader)?;
@@ -85,6 +91,10 @@ impl Args {
             let why =
                 "this looks like plain JSON, which has no number types; use typed-json, or --from snbt if it is SNBT";
             return Err(usage_error(format_args!("{}: {why}", self.input.display())));
+        }
+        if document.has_comments() && exists && self.input.canonicalize().ok() == self.output.canonicalize().ok() {
+            let why = "converting the file onto itself would drop its comments; name another OUT";
+            return Err(usage_error(format_args!("{output}: {why}")));
         }
         let is_unreadable = matches!(old, Some(Err(_)));
         let old = old.and_then(Result::ok);
@@ -128,20 +138,24 @@ impl Args {
         document
             .validate()
             .map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", self.input.display())))?;
-        if is_stdout { write(&mut console) } else { nbtkit::replace_file_with(&self.output, write) }?;
+        match &guard {
+            Some((_, before_reading)) => nbtkit::replace_unchanged_file(&self.output, *before_reading, write)?,
+            None => write(&mut console)?,
+        }
         Ok(Outcome::Done)
     }
 
-    /// Replacing a file always takes --force, so here it cannot silence the guess about old games.
-    fn lock(&self, console: &Console) -> Result<WorldLock> {
-        match WorldLock::acquire(&self.output, false) {
-            Err(guess) if self.force => {
-                let lock = WorldLock::acquire(&self.output, true)?;
-                console.note(format_args!("warning: {guess}; going on, since --force is given"));
-                Ok(lock)
+    /// A --force that stands for --overwrite does not also lift the guess about old games.
+    fn lock(&self, exists: bool) -> Result<WorldLock> {
+        WorldLock::acquire(&self.output, self.force && (self.overwrite || !exists)).map_err(|error| {
+            match error.reason() {
+                Some(Reason::RecentlyPlayed) if exists => Error::new(
+                    error.kind(),
+                    format_args!("{error}; close the game, or give both --overwrite and --force"),
+                ),
+                _ => error,
             }
-            outcome => outcome,
-        }
+        })
     }
 
     fn layout(&self, input: Layout, old: Option<Layout>) -> Layout {

@@ -18,6 +18,9 @@ pub struct Common {
     /// Keep only this chunk, by its chunk coordinates in the world
     #[arg(long, global = true, value_name = "X,Z", allow_hyphen_values = true)]
     pub chunk: Option<ChunkPos>,
+    /// Also read the files with this extension in folders; repeatable
+    #[arg(long = "ext", global = true, value_name = "EXT", value_delimiter = ',')]
+    pub extensions: Vec<String>,
     /// Print JSON Lines
     #[arg(long, global = true)]
     pub json: bool,

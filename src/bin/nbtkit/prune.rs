@@ -19,7 +19,8 @@ Examples:
   nbtkit prune --inhabited-below 30s --keep -10,-10:10,10 world --write --backup before
   nbtkit prune --damaged world --write --backup before
 
-A dimension in which no chunk reaches the threshold is kept whole, unless --force is given.")]
+A dimension in which no chunk reaches the threshold is kept whole, unless --unvisited is given.
+Force-loaded chunks, the spawn and unreadable chunks always stay, with the margin around them.")]
 pub struct Args {
     /// Worlds, dimensions, region folders or regions
     #[arg(required = true, value_name = "INPUT")]
@@ -36,6 +37,9 @@ pub struct Args {
     /// Keep the chunks between two corners, in chunk coordinates; repeatable
     #[arg(long, value_name = "X1,Z1:X2,Z2", allow_hyphen_values = true, value_parser = area, conflicts_with = "damaged")]
     keep: Vec<(ChunkPos, ChunkPos)>,
+    /// Also prune a dimension in which no chunk reaches the threshold
+    #[arg(long, conflicts_with = "damaged")]
+    unvisited: bool,
     #[command(flatten)]
     save: SaveFlags,
     /// Allow --write without a backup
@@ -71,7 +75,7 @@ impl Args {
                 let rule = Uninhabited {
                     margin: self.margin.unwrap_or(usual.margin),
                     keep: self.keep,
-                    force: save.force,
+                    force: self.unvisited,
                     ..usual
                 };
                 walk.prune_uninhabited(&rule, &save, consume)?

@@ -14,13 +14,16 @@ pub struct SaveFlags {
     /// Save the changes; without this the command only previews them
     #[arg(long)]
     pub write: bool,
-    /// For one input file: write the result, in the input's format, to FILE, replacing it
+    /// For one input file: write the result, in the input's format, to FILE
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Let --output replace another file
+    #[arg(long, requires = "output")]
+    overwrite: bool,
     /// First copy each file that will change into DIR
     #[arg(long, value_name = "DIR")]
     pub backup: Option<PathBuf>,
-    /// Write to a world of a game before 1.16 though it was played in the last two minutes
+    /// Write to a world of a game before 1.16 though it was played in the last six minutes
     #[arg(long)]
     pub force: bool,
 }
@@ -32,6 +35,7 @@ pub fn count(number: usize, noun: &str) -> String {
 impl SaveFlags {
     pub fn options(&self) -> SaveOptions {
         let destination = match &self.output {
+            Some(file) if self.overwrite => Destination::Overwrite(file.clone()),
             Some(file) => Destination::File(file.clone()),
             None if self.write => Destination::InPlace,
             None => Destination::Preview,

@@ -132,6 +132,14 @@ impl Sandbox {
         command
     }
 
+    /// Runs the command after a shell has run `setup`, such as a `ulimit`.
+    #[cfg(unix)]
+    pub fn run_after(&self, setup: &str, line: &str) -> Run {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{setup}; exec \"$0\" {line}"), env!("CARGO_BIN_EXE_nbtkit")]);
+        shell.current_dir(self.0.path()).output().unwrap().into()
+    }
+
     pub fn run(&self, line: &str) -> Run {
         self.run_in(".", line)
     }

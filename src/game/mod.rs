@@ -1,0 +1,7 @@
+//! What Minecraft's data means: its folders, its files and their keys.
+
+pub(crate) mod files;
+pub(crate) mod folders;
+pub(crate) mod kept;
+pub(crate) mod level;
+pub(crate) mod terrain;

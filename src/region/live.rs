@@ -1,0 +1,52 @@
+//! Reading beside a running server.
+//!
+//! The game writes a chunk to free sectors, points the header there, and later gives the old sectors
+//! to another chunk. So bytes are a chunk's own only if its entry held from before the read to after.
+
+use std::io;
+
+use super::storage::Storage;
+use super::{Region, Sectors};
+use crate::error::{Error, ErrorKind, Reason, Result};
+use crate::save::Stamp;
+
+pub(super) const MOST_ATTEMPTS: usize = 16;
+
+pub(super) fn restless() -> Error {
+    Error::new(ErrorKind::Io, "another program changed or removed the chunk while it was read; run again")
+        .because(Reason::ChangedMeanwhile)
+}
+
+impl Region {
+    /// Calls `read` with a chunk's sectors and the file's length, until both have held throughout.
+    pub(super) fn while_in_place<T>(&self, slot: usize, mut read: impl FnMut(Sectors, u64) -> Result<T>) -> Result<T> {
+        let mut seen = (self.place(slot), self.storage.len());
+        for _ in 0..MOST_ATTEMPTS {
+            let outcome = read(seen.0, seen.1);
+            let place = self.current_place(slot)?;
+            if place == seen.0 && outcome.is_ok() {
+                return outcome;
+            }
+            match (place, self.storage.current_len()?) {
+                now if now == seen => return outcome,
+                _ if place.entry() == 0 => break,
+                now => seen = now,
+            }
+        }
+        Err(restless())
+    }
+
+    pub(super) fn current_place(&self, slot: usize) -> io::Result<Sectors> {
+        let mut entry = self.place(slot).entry().to_be_bytes();
+        if matches!(self.storage, Storage::File(..)) && !self.is_rebuilt {
+            self.storage.read(4 * slot as u64, &mut entry)?;
+        }
+        Ok(Sectors::of(u32::from_be_bytes(entry)))
+    }
+
+    /// Whether the open file has been written to.
+    pub(super) fn has_changed(&self) -> bool {
+        let Storage::File(file, _) = &self.storage else { return false };
+        file.metadata().is_ok_and(|now| Some(Stamp::of(&now)) != self.stamp)
+    }
+}
