@@ -7,9 +7,11 @@ mod apply;
 mod change;
 mod planner;
 mod splice;
+mod text;
 
 pub use change::Change;
 pub(crate) use splice::splice;
+pub(crate) use text::rewrite_text;
 
 use crate::error::{Error, Result};
 use crate::kind::TagKind;

@@ -36,7 +36,9 @@ pub(super) fn index(tape: &mut Tape<'_>, bytes: &[u8], lenient: bool) -> Result<
         )));
     }
     if bytes[0] == 0 && bytes.len() >= 8192 {
-        return Err(Error::malformed("this is not NBT; if it is a region, add --from region").at_offset(0));
+        return Err(
+            Error::malformed("this is not NBT; if it is a region, name it .mca or state its format").at_offset(0)
+        );
     }
     if TagKind::from_id(bytes[0]).is_none() && !has_header_shape(bytes) {
         let start: Vec<_> = bytes.iter().take(4).map(|byte| format!("{byte:02X}")).collect();

@@ -5,14 +5,16 @@ use std::fmt;
 use bumpalo::Bump;
 
 use super::layout::SMALL_FILE;
-use super::{Format, Layout, binary};
-use crate::edit::{Edit, Patch, splice};
+use super::{Format, Layout, binary, text};
+use crate::edit::{Edit, Patch, rewrite_text, splice};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Indexed, Tape};
 use crate::limits::{Capped, Limits};
 use crate::node::AsNode;
+use crate::text::Charset;
 use crate::view::{Entries, NbtRef, bad_strings, locate_bad_string};
 use crate::wire::{Encoding, NbtFormat};
+use crate::write::Encoder;
 
 /// What a document knows besides its index.
 #[derive(Clone, Copy)]
@@ -83,6 +85,11 @@ impl<'a> DocumentRef<'a> {
 
     /// The bytes after the last root.
     pub fn trailing(self) -> &'a [u8] {
+        if self.frame.layout.format == Format::Snbt { &[] } else { self.after_roots() }
+    }
+
+    /// The trailing bytes, or the text of SNBT, which has none.
+    fn after_roots(self) -> &'a [u8] {
         &self.indexed.bytes[self.frame.end + self.frame.widening..]
     }
 
@@ -92,8 +99,9 @@ impl<'a> DocumentRef<'a> {
         self.frame.has_comments
     }
 
-    /// Whether detection took for SNBT a text that may be plain JSON, and that had no file name to
-    /// tell. If it is JSON, its numbers have lost their types.
+    /// Whether detection took for SNBT a text that may be plain JSON, by its file's name or by
+    /// the needless quotes of its keys. If it is JSON, its numbers have lost their types, so an edit
+    /// of it is refused. A file named `.snbt`, or read as [`Format::Snbt`], is never in doubt.
     pub fn may_be_plain_json(self) -> bool {
         self.frame.may_be_json
     }
@@ -120,7 +128,7 @@ impl<'a> DocumentRef<'a> {
     }
 
     /// The file with `root` in place of its only root, and with the same name, layout and trailing
-    /// bytes: the way to save an owned tree as it was stored.
+    /// bytes: the way to save an owned tree as it was stored. In SNBT, only what differs is rewritten.
     pub fn with_root<'b>(self, root: impl AsNode<'b>) -> Result<Vec<u8>>
     where
         'a: 'b,
@@ -129,15 +137,19 @@ impl<'a> DocumentRef<'a> {
         let (Some((name, _)), None) = (roots.next(), roots.next()) else {
             return Err(Error::invalid("the document does not have exactly one root"));
         };
-        self.check_reprintable()?;
         let mut bytes = Vec::new();
+        if self.layout().format == Format::Snbt {
+            let encoder = Encoder { encoding: Encoding::Wide, limits: self.indexed.limits };
+            encoder.tag(&mut bytes, Some("".into()), root.as_node(), 0)?;
+            return self.pack(self.edited_text(&bytes, &[])?);
+        }
         self.layout().write(&mut bytes, [(name, root)], self.trailing()).map(|()| bytes)
     }
 
     /// The file with `edit` made in each root, or `None` if nothing would change.
     ///
-    /// It builds no tree, and every decompressed byte that the edit does not touch stays as it
-    /// was. Text is printed anew, so SNBT with comments is refused.
+    /// Every decompressed byte that the edit does not touch stays as it was, in SNBT too, where new
+    /// text follows its neighbours. Only typed JSON is printed anew. For binary it builds no tree.
     #[inline]
     pub fn splice(self, edit: &Edit) -> Result<Option<Vec<u8>>> {
         let budget = &mut self.indexed.budget();
@@ -146,19 +158,40 @@ impl<'a> DocumentRef<'a> {
         if patches.iter().all(Option::is_none) { Ok(None) } else { self.pack(self.patched(&patches)?).map(Some) }
     }
 
-    /// The indexed bytes with a patch, or none, for each root.
+    /// The decompressed bytes with a patch, or none, for each root. For SNBT they are UTF-8, and for
+    /// typed JSON binary. Whatever can refuse an edit is here, so a preview needs no more.
     #[inline]
     pub(crate) fn patched(self, patches: &[Option<Patch>]) -> Result<Vec<u8>> {
-        self.check_reprintable()?;
-        splice(self.indexed, self.frame.start, patches.iter().map(Option::as_ref))
+        let bytes = splice(self.indexed, self.frame.start, patches.iter().map(Option::as_ref))?;
+        if self.layout().format == Format::Snbt {
+            self.edited_text(&bytes[..bytes.len() - self.after_roots().len()], patches)
+        } else {
+            Ok(bytes)
+        }
     }
 
-    fn check_reprintable(self) -> Result<()> {
-        if self.frame.has_comments {
-            let why = "the SNBT has comments, which an edit would lose; edit it by hand, or convert it to a copy first";
+    /// The SNBT changed to have the roots in `wide`.
+    fn edited_text(self, wide: &[u8], patches: &[Option<Patch>]) -> Result<Vec<u8>> {
+        if self.frame.may_be_json {
+            let why = "this looks like plain JSON, which is never saved as SNBT; if it is SNBT, name it .snbt or state its format";
             return Err(Error::new(ErrorKind::UnsupportedFeature, why));
         }
-        Ok(())
+        let (lenient, limits) = (self.indexed.charset == Charset::JavaLenient, self.indexed.limits);
+        let arena = Bump::new();
+        let new = Entries::roots(self.index_wide(&arena, wide, wide.len())?);
+        let old_text = str::from_utf8(self.after_roots()).map_err(Error::malformed)?;
+        // The parser steps over a second byte-order mark, and counts from there.
+        let (mark, old_text) = old_text.split_at(if old_text.starts_with('\u{FEFF}') { 3 } else { 0 });
+        let mut text = rewrite_text(old_text, (lenient, limits), (self.roots(), new.clone()), patches)?;
+        text.insert_str(0, mark);
+        limits.check_size(text.len())?;
+        text::check_reads_as(&text, lenient, limits, new).map(|()| text.into_bytes())
+    }
+
+    fn index_wide<'b>(self, arena: &'b Bump, bytes: &'b [u8], end: usize) -> Result<&'b Indexed<'b>> {
+        let mut tape = Tape::new(arena, Encoding::Wide, self.indexed.limits, false);
+        tape.index_wide(bytes, end)?;
+        Ok(tape.finish(bytes))
     }
 
     /// Turns the result of [`patched`](Self::patched) into the file's bytes.
@@ -174,6 +207,7 @@ impl<'a> DocumentRef<'a> {
                 binary::set_header_length(&mut bytes[self.frame.start - binary::HEADER_LEN..], uncounted)?;
             }
             (Format::Binary(_), _) => {}
+            (Format::Snbt, _) => bytes = layout.text.encode(bytes),
             _ => return self.reprint(&bytes),
         }
         layout.pack(bytes)
@@ -182,9 +216,7 @@ impl<'a> DocumentRef<'a> {
     fn reprint(self, bytes: &[u8]) -> Result<Vec<u8>> {
         let arena = Bump::new();
         let frame = Frame { end: bytes.len() - self.trailing().len(), widening: 0, ..*self.frame };
-        let mut tape = Tape::new(&arena, Encoding::Wide, self.indexed.limits, false);
-        tape.index_wide(bytes, frame.end)?;
-        DocumentRef::new(tape.finish(bytes), &frame).to_bytes(&frame.layout)
+        DocumentRef::new(self.index_wide(&arena, bytes, frame.end)?, &frame).to_bytes(&frame.layout)
     }
 }
 

@@ -123,7 +123,7 @@ impl Layout {
             Format::Binary(format) => self.encode(format, roots, trailing, Limits::WIDEST, None)?,
             _ if is_streamed => return self.print(&mut writer, roots, trailing),
             _ => self.pack(
-                self.text.encode(Capped::collect(Limits::default(), |text| self.print(text, roots, trailing))?),
+                self.text.encode_printed(Capped::collect(Limits::default(), |text| self.print(text, roots, trailing))?),
             )?,
         };
         Ok(writer.write_all(&bytes)?)

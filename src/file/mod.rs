@@ -3,6 +3,7 @@
 mod binary;
 mod detect;
 mod document;
+mod foreign;
 mod layout;
 mod named;
 mod options;

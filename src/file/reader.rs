@@ -8,7 +8,7 @@ use bumpalo::Bump;
 
 use super::binary::{self, Extent};
 use super::text::{self, TextHint};
-use super::{DocumentRef, Format, Frame, NbtReadOptions, detect};
+use super::{DocumentRef, Format, Frame, NbtReadOptions, detect, foreign};
 use crate::compress::{Compression, Inflater};
 use crate::error::{Error, ErrorKind, InFile, Result};
 use crate::index::Tape;
@@ -43,7 +43,7 @@ pub(crate) struct Decoder {
     pub options: NbtReadOptions,
     pub arena: Bump,
     pub inflater: Inflater,
-    /// A text file in binary form.
+    /// A text file in binary form, and after it the text of SNBT.
     converted: Vec<u8>,
 }
 
@@ -209,15 +209,16 @@ impl Decoder {
 /// The binary reading, or else what is known of the text.
 #[inline(never)]
 fn detect(tape: &mut Tape<'_>, bytes: &[u8], path: Option<&Path>, lenient: bool) -> Result<Result<Frame, TextHint>> {
-    match detect::index(tape, bytes, lenient) {
-        Ok(frame) if frame.end == bytes.len() => Ok(Ok(frame)),
+    let reading = detect::index(tape, bytes, lenient);
+    if reading.as_ref().is_ok_and(|frame| frame.end == bytes.len()) {
+        return reading.map(Ok);
+    }
+    if let Some(error) = foreign::identify(bytes) {
+        return Err(error);
+    }
+    match reading {
         Err(error) if error.kind() == ErrorKind::LimitExceeded => Err(error),
-        _ if detect::looks_like_text(bytes) => {
-            let format = path.and_then(Path::extension).and_then(|extension| extension.to_str()?.parse().ok());
-            Ok(Err(format
-                .filter(|format| matches!(format, Format::Snbt | Format::Json))
-                .map_or(TextHint::None, TextHint::Named)))
-        }
+        _ if detect::looks_like_text(bytes) => Ok(Err(path.map_or(TextHint::None, TextHint::of_name))),
         other => other.map(Ok),
     }
 }

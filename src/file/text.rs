@@ -1,18 +1,22 @@
 //! Text files. They are parsed and then held as binary, so that everything else works on views.
 
 use std::borrow::Cow;
+use std::fmt::Display;
+use std::path::Path;
 
 use encoding_rs::{Encoding as TextEncoding, UTF_8, UTF_16BE};
 
+use super::foreign::{first_bare_key_is, has_json_name};
 use super::{Format, Frame, Layout};
+use crate::diff::diff;
 use crate::error::{Error, ErrorKind, Result};
 use crate::json::typed::{self, Roots};
 use crate::kind::TagKind;
 use crate::limits::Limits;
 use crate::node::AsNode;
-use crate::print::BARE;
 use crate::snbt::Parser;
 use crate::tag::NbtTag;
+use crate::view::Entries;
 use crate::wire::Encoding;
 use crate::write::Encoder;
 
@@ -24,13 +28,14 @@ pub(super) struct TextForm {
 }
 
 impl TextForm {
+    /// The bytes of printed text, whose lines end in `\n`.
+    pub fn encode_printed(self, utf8: Vec<u8>) -> Vec<u8> {
+        self.encode(if self.crlf { String::from_utf8_lossy(&utf8).replace('\n', "\r\n").into() } else { utf8 })
+    }
+
     pub fn encode(self, utf8: Vec<u8>) -> Vec<u8> {
-        let mut text = String::from_utf8_lossy(&utf8);
-        if self.crlf {
-            text = text.replace('\n', "\r\n").into();
-        }
-        let Some(encoding) = self.byte_order_mark else { return text.into_owned().into_bytes() };
-        let marked = format!("\u{FEFF}{text}");
+        let Some(encoding) = self.byte_order_mark else { return utf8 };
+        let marked = format!("\u{FEFF}{}", String::from_utf8_lossy(&utf8));
         if encoding == UTF_8 {
             return marked.into_bytes();
         }
@@ -57,10 +62,23 @@ pub(super) enum TextHint {
     Is(Format),
     /// The extension of the file's name suggests this one.
     Named(Format),
+    /// The name is that of some kind of JSON, which may well parse as SNBT.
+    JsonRelative,
     None,
 }
 
-/// Parses a text file into `out`, in the wide encoding.
+impl TextHint {
+    pub fn of_name(path: &Path) -> Self {
+        match path.extension().and_then(|extension| extension.to_str()?.parse().ok()) {
+            Some(format @ (Format::Snbt | Format::Json)) => Self::Named(format),
+            _ if has_json_name(path) => Self::JsonRelative,
+            _ => Self::None,
+        }
+    }
+}
+
+/// Parses a text file into `out`, in the wide encoding. After the roots come the trailing bytes of
+/// typed JSON, or the text of SNBT, which an edit needs.
 pub(super) fn to_binary(
     bytes: &[u8],
     hint: TextHint,
@@ -73,45 +91,37 @@ pub(super) fn to_binary(
         TextHint::Is(format) => format,
         _ if typed::has_marker(&text) => Format::TypedJson,
         TextHint::Named(format) => format,
-        TextHint::None if is_prose(&text, limits) => {
+        _ if is_prose(&text, limits) => {
             return Err(Error::malformed("this is neither NBT nor SNBT").at_line_column(1, 1));
         }
-        TextHint::None => Format::Snbt,
+        _ => Format::Snbt,
     };
     let form = TextForm {
         byte_order_mark: TextEncoding::for_bom(bytes).map(|(encoding, _)| encoding),
         crlf: text.contains("\r\n"),
     };
     let mut frame = Frame::new(Layout { pretty: text.trim().contains('\n'), text: form, ..Layout::new(format) });
-    let (roots, trailing) = match format {
-        Format::Snbt => (snbt_roots(&text, lenient, limits, &mut frame.has_comments)?, Vec::new()),
+    let (roots, rest) = match format {
+        Format::Snbt => (snbt_roots(&text, hint, lenient, limits, &mut frame)?, Cow::from(text.as_bytes())),
         Format::TypedJson => {
             let (envelope, roots) = typed::read(&text, limits)?;
             frame.layout.recorded = Some((envelope.format, envelope.compression));
             frame.layout.header_version = envelope.header_version;
-            (roots, envelope.trailing)
+            (roots, envelope.trailing.into())
         }
         _ => {
-            let why =
-                "plain JSON has no tag types, so it cannot be read; write JSON with --to typed-json to read it back";
+            let why = "plain JSON has no tag types, so it cannot be read; the format typed-json can";
             return Err(Error::new(ErrorKind::UnsupportedFeature, why));
         }
     };
-    frame.may_be_json = hint == TextHint::None && format == Format::Snbt && quotes_a_plain_key(&text);
     out.clear();
     for (name, tag) in roots {
         Encoder { encoding: Encoding::Wide, limits }.tag(out, Some(name.as_str().into()), tag.as_node(), 0)?;
     }
     frame.end = out.len();
-    out.extend(trailing);
+    out.extend_from_slice(&rest);
     Limits::WIDEST.check_size(out.len())?;
     Ok(frame)
-}
-
-/// Whether the first key is in quotes that only JSON needs.
-fn quotes_a_plain_key(text: &str) -> bool {
-    let key = text.trim_start().strip_prefix('{').and_then(|rest| rest.trim_start().strip_prefix('"')?.split_once('"'));
-    key.is_some_and(|(key, _)| !key.is_empty() && key.bytes().all(|byte| BARE[usize::from(byte)]))
 }
 
 /// A bare word is a valid SNBT string, but a file that starts with one is not meant as SNBT.
@@ -123,23 +133,31 @@ fn is_prose(text: &str, limits: Limits) -> bool {
         }
 }
 
-/// One value, or several compounds on lines of their own, as a file of several roots prints.
-/// A file of comments alone has none.
-fn snbt_roots(text: &str, lenient: bool, limits: Limits, has_comments: &mut bool) -> Result<Roots> {
+/// The roots of SNBT, with what `frame` has to know of the text.
+fn snbt_roots(text: &str, hint: TextHint, lenient: bool, limits: Limits, frame: &mut Frame) -> Result<Roots> {
     let mut parser = Parser::new(text, lenient, limits);
-    let mut roots = Roots::new();
-    parser.skip_space();
-    while parser.peek().is_some() || !parser.saw_comment {
-        let root: NbtTag = parser.value(0)?;
-        let may_go_on = parser.skip_space() && root.kind() == TagKind::Compound;
-        parser.spend(2 * size_of::<(String, NbtTag)>())?;
-        roots.push((String::new(), root));
-        match parser.peek() {
-            None => break,
-            Some(b'{') if may_go_on => {}
-            Some(_) => return Err(parser.expected("the end of the text")),
-        }
+    let roots: Vec<NbtTag> = parser.roots()?;
+    // The game quotes some keys without need, so the first that could be bare decides.
+    let starts_as_json = |key| roots.iter().find_map(|root| first_bare_key_is(root.as_node(), key)) == Some(true);
+    frame.has_comments = parser.saw_comment;
+    frame.may_be_json = hint == TextHint::JsonRelative
+        || hint == TextHint::None && parser.needlessly_quoted.is_some_and(starts_as_json);
+    Ok(roots.into_iter().map(|root| (String::new(), root)).collect())
+}
+
+/// Refuses edited SNBT that does not read as the `expected` roots.
+pub(super) fn check_reads_as(text: &str, lenient: bool, limits: Limits, expected: Entries<'_>) -> Result<()> {
+    let refusal = |why: &dyn Display| {
+        let why = format_args!("this edit cannot be made in the text, which would not read back as meant: {why}");
+        Error::new(ErrorKind::UnsupportedFeature, why)
+    };
+    let roots: Vec<NbtTag> = Parser::new(text, lenient, limits)
+        .roots()
+        .map_err(|error| if error.kind() == ErrorKind::LimitExceeded { error } else { refusal(&error) })?;
+    if roots.len() != expected.clone().count() {
+        return Err(refusal(&"the number of roots differs"));
     }
-    *has_comments = parser.saw_comment;
-    Ok(roots)
+    roots.iter().zip(expected).try_for_each(|(root, (_, expected))| {
+        diff(root, expected, true, |path, _| Err(refusal(&format_args!("{path} differs"))))
+    })
 }

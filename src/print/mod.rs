@@ -57,6 +57,12 @@ pub(crate) static BARE: [bool; 256] = {
     bare
 };
 
+/// Whether a key needs no quotes in SNBT.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn is_bare_key(key: &[u8]) -> bool {
+    !key.is_empty() && key.iter().all(|&byte| BARE[usize::from(byte)])
+}
+
 /// Each Byte's digits and suffix, with the number of digits in the last place.
 static BYTE_TEXTS: LazyLock<[[u8; 8]; 256]> = LazyLock::new(|| {
     std::array::from_fn(|byte| {
@@ -200,7 +206,21 @@ impl<'w> Printer<'w> {
                 return self.array(units.iter().copied(), TagKind::Int, "");
             }
         }
-        quote_text(&mut self.out, text)
+        self.quoted(text)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn quoted(&mut self, text: StrRef<'_>) -> Result<()> {
+        if self.dialect == Dialect::Game { self.quoted_for_game(text) } else { quote_text(&mut self.out, text) }
+    }
+
+    /// Chat and command blocks drop a `§` that is typed or pasted.
+    #[inline(never)]
+    fn quoted_for_game(&mut self, text: StrRef<'_>) -> Result<()> {
+        let mut quoted = Vec::new();
+        quote_text(&mut quoted, text)?;
+        self.text(&String::from_utf8_lossy(&quoted).replace('§', "\\u00a7"));
+        Ok(())
     }
 
     pub fn array<T: Into<i64>>(
@@ -322,8 +342,7 @@ impl<'w> Printer<'w> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn key(&mut self, key: StrRef<'_>) -> Result<()> {
-        let is_bare = |bytes: &&[u8]| !bytes.is_empty() && bytes.iter().all(|&byte| BARE[usize::from(byte)]);
-        match key.held_bytes().filter(|_| !self.dialect.is_json()).filter(is_bare) {
+        match key.held_bytes().filter(|_| !self.dialect.is_json()).filter(|bytes| is_bare_key(bytes)) {
             Some(bytes) => append_short::<32>(&mut self.out, bytes),
             None => self.quoted_key(key)?,
         }
@@ -340,6 +359,6 @@ impl<'w> Printer<'w> {
         } else if self.dialect == Dialect::Game && key == "" {
             return Err(Error::invalid("the game cannot read an empty key").within_key(key));
         }
-        quote_text(&mut self.out, key)
+        self.quoted(key)
     }
 }

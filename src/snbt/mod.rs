@@ -13,6 +13,7 @@
 mod display;
 mod literal;
 mod number;
+mod outline;
 mod parser;
 mod string;
 
@@ -22,6 +23,7 @@ use std::io;
 pub use crate::tag::macro_lists as __macro_lists;
 pub use literal::Literal;
 pub(crate) use literal::Shape;
+pub(crate) use outline::Outline;
 pub(crate) use parser::Parser;
 
 use crate::error::Result;
@@ -33,8 +35,8 @@ use crate::tag::NbtTag;
 /// How to parse.
 #[derive(Clone, Debug)]
 pub struct ParseOptions {
-    /// Also take what people paste and save: mixed lists, more suffixes, newlines for commas and
-    /// whole-line comments. Off by default.
+    /// Also take what people paste and save: mixed lists, more suffixes, newlines for commas,
+    /// whole-line comments and the old `[0:"a",1:"b"]`. Off by default.
     pub lenient: bool,
     /// The deepest nesting: 512 by default, and at most [`DEPTH_CAP`](crate::DEPTH_CAP).
     pub max_depth: i32,
@@ -57,7 +59,7 @@ pub enum Style {
     Compact,
     /// A line for each entry and element, indented by four spaces.
     Pretty,
-    /// Compact, for a command block: mixed lists are unwrapped, and what the game cannot read
+    /// Compact, for a command block: mixed lists are unwrapped, `§` is escaped, and what the game cannot read
     /// (NaN, infinities, an empty key) is `InvalidArgument`.
     Game,
 }

@@ -7,11 +7,12 @@ use super::number::{Number, plain_integer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kind::TagKind;
 use crate::limits::{Budget, Limits};
-use crate::print::BARE;
+use crate::print::{BARE, is_bare_key};
 use crate::tag::{Borrowed, CompoundBuilder, Key, NbtCompound, NbtList, NbtTag, Spares};
 use crate::text::Decoded;
 
-/// What the parser builds: a tag, or a [`Literal`](super::Literal), whose numbers wait for a type.
+/// What the parser builds: a tag, a [`Literal`](super::Literal), whose numbers wait for a type, or
+/// an [`Outline`](super::Outline).
 pub(crate) trait Build: From<NbtTag> {
     type Entries;
     /// The type of an integer without a suffix, if that is settled already.
@@ -28,6 +29,11 @@ pub(crate) trait Build: From<NbtTag> {
     fn entries(spares: &mut Spares) -> Self::Entries;
     fn push(entries: &mut Self::Entries, key: Key, value: Self);
     fn compound(entries: Self::Entries) -> Self;
+    /// Tells a root, an entry or an element where its key or index starts, and where its value lies.
+    #[inline(always)]
+    fn placed(self, _label: usize, _start: usize, _end: usize) -> Self {
+        self
+    }
 }
 
 impl Build for NbtTag {
@@ -87,6 +93,8 @@ pub(crate) struct Parser<'t> {
     budget: Budget,
     spares: Borrowed,
     pub saw_comment: bool,
+    /// The first key in double quotes that only JSON needs.
+    pub needlessly_quoted: Option<&'t str>,
 }
 
 impl<'t> Parser<'t> {
@@ -100,7 +108,13 @@ impl<'t> Parser<'t> {
             budget: limits.budget(3 * text.len()),
             spares: Borrowed::new(),
             saw_comment: false,
+            needlessly_quoted: None,
         }
+    }
+
+    /// For a second look at a piece of text.
+    pub fn over(text: &'t str) -> Self {
+        Self::new(text, true, Limits::default())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -141,6 +155,9 @@ impl<'t> Parser<'t> {
         };
         let hint = match found {
             ':' => "; text with a colon needs quotes",
+            '<' if self.rest().starts_with("<...>") => {
+                "; the game shortened this text with <...>, so get a smaller part of it, or read the file itself"
+            }
             '\0' => "; UTF-16 text needs a byte-order mark",
             '“' | '”' | '‘' | '’' => "; use straight quotes",
             '#' | '/' if self.lenient => "; a comment needs a line of its own",
@@ -181,6 +198,32 @@ impl<'t> Parser<'t> {
         let value = self.value(0)?;
         self.skip_space();
         if self.peek().is_some() { Err(self.expected("the end of the text")) } else { Ok(value) }
+    }
+
+    /// Parses a file: one value, or several compounds on lines of their own, as a file of several
+    /// roots prints. A file of comments alone has none.
+    pub fn roots<B: Build>(&mut self) -> Result<Vec<B>> {
+        let mut roots = Vec::new();
+        self.skip_space();
+        while self.peek().is_some() || !self.saw_comment {
+            let is_compound = self.peek() == Some(b'{');
+            roots.push(self.item(self.at, 0)?);
+            let may_go_on = self.skip_space() && is_compound;
+            self.spend(2 * size_of::<(String, NbtTag)>())?;
+            match self.peek() {
+                None => break,
+                Some(b'{') if may_go_on => {}
+                Some(_) => return Err(self.expected("the end of the text")),
+            }
+        }
+        Ok(roots)
+    }
+
+    /// Parses the value of a root, an entry or an element that started at `label`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn item<B: Build>(&mut self, label: usize, depth: usize) -> Result<B> {
+        let start = self.at;
+        Ok(self.value::<B>(depth)?.placed(label, start, self.at))
     }
 
     /// Parses the value that starts at the next byte, inside `depth` containers.
@@ -272,14 +315,18 @@ impl<'t> Parser<'t> {
 
     /// Steps over what follows an element, and stops at the next one or at `close`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn separator(&mut self, close: u8) -> Result<()> {
+    pub(super) fn separator(&mut self, close: u8) -> Result<()> {
+        if self.eat_separator(close) { Ok(()) } else { Err(self.expected_separator(close)) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn eat_separator(&mut self, close: u8) -> bool {
         let line_ended = self.skip_space();
         if self.eat(b',') {
             self.skip_space();
-        } else if self.peek() != Some(close) && !(line_ended && self.lenient && self.peek().is_some()) {
-            return Err(self.expected_separator(close));
+            return true;
         }
-        Ok(())
+        self.peek() == Some(close) || (line_ended && self.lenient && self.peek().is_some())
     }
 
     #[cold]
@@ -296,8 +343,8 @@ impl<'t> Parser<'t> {
         let mut cost = CONTAINER_COST + ENTRY_COST;
         while !self.eat(b'}') {
             self.spend(std::mem::replace(&mut cost, ENTRY_COST))?;
-            let key = self.key()?;
-            B::push(&mut entries, key, self.value(depth)?);
+            let (label, key) = (self.at, self.key()?);
+            B::push(&mut entries, key, self.item(label, depth)?);
             self.separator(b'}')?;
         }
         Ok(B::compound(entries))
@@ -323,9 +370,15 @@ impl<'t> Parser<'t> {
         Ok(key)
     }
 
-    fn any_key(&mut self) -> Result<Cow<'t, str>> {
-        if matches!(self.peek(), Some(b'"' | b'\'')) {
-            return self.quoted_key();
+    pub(super) fn any_key(&mut self) -> Result<Cow<'t, str>> {
+        if let Some(quote @ (b'"' | b'\'')) = self.peek() {
+            let key = self.quoted_key()?;
+            if let (None, b'"', Cow::Borrowed(key)) = (self.needlessly_quoted, quote, &key)
+                && is_bare_key(key.as_bytes())
+            {
+                self.needlessly_quoted = Some(key);
+            }
+            return Ok(key);
         }
         let is_bare = |c: char| if c.is_ascii() { BARE[c as usize] } else { self.lenient && c.is_alphanumeric() };
         let word = self.rest().split(|c| !is_bare(c)).next().unwrap_or_default();
@@ -351,8 +404,11 @@ impl<'t> Parser<'t> {
         let mut cost = CONTAINER_COST;
         while !self.eat(b']') {
             self.spend(std::mem::replace(&mut cost, ELEMENT_COST))?;
-            elements.push(self.value(depth)?);
-            self.separator(b']')?;
+            elements.push(self.item(self.at, depth)?);
+            if !self.eat_separator(b']') {
+                elements = self.numbered_elements(start, depth)?;
+                break;
+            }
         }
         if self.lenient && B::is_mixed(&elements) {
             self.spend(elements.len() * ENTRY_COST)?;
@@ -360,18 +416,59 @@ impl<'t> Parser<'t> {
         B::list(elements, self.lenient).map_err(|error| self.place(start, error))
     }
 
+    /// Where an element lacks its separator, parses the list at `start` anew if it is `[0:a,1:b]`, as
+    /// games before 1.12 print one.
+    #[cold]
+    #[inline(never)]
+    fn numbered_elements<B: Build>(&mut self, start: usize, depth: usize) -> Result<Vec<B>> {
+        let stop = std::mem::replace(&mut self.at, start + 1);
+        self.skip_space();
+        let is_numbered = self.rest().strip_prefix('0').is_some_and(|rest| rest.trim_ascii_start().starts_with(':'));
+        if !(is_numbered && self.lenient) {
+            self.at = stop;
+            return Err(self.expected_separator(b']'));
+        }
+        let mut elements = Vec::new();
+        while !self.eat(b']') {
+            self.spend(ELEMENT_COST)?;
+            let (label, index) = (self.at, elements.len());
+            if self.word() != itoa::Buffer::new().format(index) {
+                self.at = label;
+                return Err(self.expected(format_args!("the index {index}")));
+            }
+            self.skip_space();
+            if !self.eat(b':') {
+                return Err(self.expected("':' after an index"));
+            }
+            self.skip_space();
+            elements.push(self.item(label, depth)?);
+            self.separator(b']')?;
+        }
+        Ok(elements)
+    }
+
+    /// Steps over the start of a typed array, if that is what the next bracket opens, and gives
+    /// the type of its elements.
+    #[inline(always)]
+    pub(super) fn array_head(&mut self) -> Option<TagKind> {
+        let (kind, rest) = match self.bytes()[self.at + 1..].trim_ascii_start() {
+            [b'B', rest @ ..] => (TagKind::Byte, rest),
+            [b'I', rest @ ..] => (TagKind::Int, rest),
+            [b'L', rest @ ..] => (TagKind::Long, rest),
+            _ => return None,
+        };
+        self.at = self.text.len() - rest.trim_ascii_start().strip_prefix(b";")?.len();
+        Some(kind)
+    }
+
     /// Parses a typed array, if that is what the next bracket opens.
     #[inline(never)]
     fn array(&mut self, depth: usize) -> Result<Option<NbtTag>> {
-        let [letter @ (b'B' | b'I' | b'L'), rest @ ..] = self.bytes()[self.at + 1..].trim_ascii_start() else {
-            return Ok(None);
-        };
-        let Some(rest) = rest.trim_ascii_start().strip_prefix(b";") else { return Ok(None) };
-        self.at = self.text.len() - rest.len();
+        let Some(kind) = self.array_head() else { return Ok(None) };
         self.skip_space();
-        Ok(Some(match letter {
-            b'B' => NbtTag::ByteArray(self.array_elements(TagKind::Byte, depth)?),
-            b'I' => NbtTag::IntArray(self.array_elements(TagKind::Int, depth)?),
+        Ok(Some(match kind {
+            TagKind::Byte => NbtTag::ByteArray(self.array_elements(TagKind::Byte, depth)?),
+            TagKind::Int => NbtTag::IntArray(self.array_elements(TagKind::Int, depth)?),
             _ => NbtTag::LongArray(self.array_elements(TagKind::Long, depth)?),
         }))
     }
@@ -405,7 +502,7 @@ impl<'t> Parser<'t> {
     }
 
     #[inline(never)]
-    fn any_array_element<T: TryFrom<i64>>(&mut self, kind: TagKind, depth: usize) -> Result<T> {
+    pub(super) fn any_array_element<T: TryFrom<i64>>(&mut self, kind: TagKind, depth: usize) -> Result<T> {
         let start = self.at;
         let value = match Number::parse(self.word(), self.lenient) {
             Some(number) => {

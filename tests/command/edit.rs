@@ -134,16 +134,6 @@ fn a_changed_chunk_keeps_its_compression_and_its_neighbours_their_bytes() {
 }
 
 #[test]
-fn snbt_is_printed_anew_unless_it_has_comments() {
-    let dir = Sandbox::new();
-    dir.write("plain.snbt", "{ a : 1b }");
-    dir.write("noted.snbt", "# why\n{a:1b}");
-    dir.ok("set a 2 plain.snbt --write");
-    assert_eq!(dir.ok("show --compact --from snbt plain.snbt"), "{a:2b}");
-    dir.refuses("set a 2 noted.snbt --write", "comments");
-}
-
-#[test]
 fn an_output_file_takes_the_result_of_one_input() {
     let dir = Sandbox::with_world();
     dir.ok("set Data.GameType 1 world/level.dat -o new.dat");

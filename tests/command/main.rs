@@ -22,4 +22,5 @@ mod restore;
 #[cfg(unix)]
 mod saving;
 mod support;
+mod text;
 mod walk;

@@ -131,9 +131,27 @@ fn an_empty_root_with_bytes_to_spare_is_refused() {
 #[test]
 fn what_is_not_nbt_is_described() {
     for (bytes, word) in
-        [(&b""[..], "empty"), (&[0; 4096], "zeros"), (b"Hello there", "neither"), (b"PK\x03\x04", "not NBT")]
+        [(&b""[..], "empty"), (&[0; 4096], "zeros"), (b"Hello there", "neither"), (b"\x89PNG\r\n\x1a", "not NBT")]
     {
         let error = fails(detect(bytes), MalformedData);
         assert!(error.message().contains(word), "{error}");
+    }
+}
+
+#[test]
+fn a_foreign_file_is_named_with_what_to_do() {
+    let axiom = [hex("0ae5bb36 00000004 0a000000"), vec![7; 1 << 20]].concat();
+    for (bytes, kind, words) in [
+        (hex("504b0304 1400"), UnsupportedFeature, "zip archive, not NBT; unpack"),
+        (axiom[..20].to_vec(), UnsupportedFeature, "Axiom blueprint"),
+        (axiom, UnsupportedFeature, "Axiom blueprint"),
+        (gzip(&gzip(&encode(&every_type(), Java))), MalformedData, "compressed twice"),
+        (b"\nH4sIAAAAAAAA/+NiYGAAAHg/+U4EAAAA\n".to_vec(), MalformedData, "base64; decode"),
+    ] {
+        let error = fails(detect(bytes), kind);
+        assert!(error.message().contains(words), "{error}");
+    }
+    for text in ["{a: 1, <...>}", "{a: {<...>}}", "{a: [1, 2<...>]}", "{a: [I; 1, <...>]}", "{a: <...>}"] {
+        assert!(fails(detect(text), MalformedData).message().contains("the game shortened"), "{text}");
     }
 }

@@ -1,6 +1,6 @@
 //! What each edit means. Splices and owned edits share a planner, so only examples can test it.
 
-use nbtkit::ErrorKind::{self, InvalidArgument, UnexpectedTagType, UnsupportedFeature};
+use nbtkit::ErrorKind::{self, InvalidArgument, UnexpectedTagType};
 use nbtkit::NbtFormat::Java;
 use nbtkit::{Edit, Literal, Missing, NbtList, NbtTag, TagKind, nbt};
 
@@ -202,13 +202,6 @@ fn a_splice_keeps_the_format_the_compression_and_the_name() {
             assert_eq!(spliced.unwrap(), Some(file("{a:long}")), "{format} in {compression}");
         }
     }
-}
-
-#[test]
-fn a_text_file_keeps_its_form_unless_it_has_comments() {
-    let spliced = detect("\u{feff}{\r\n    a: 1b\r\n}\r\n").unwrap().view().splice(&set("a", "2"));
-    assert_eq!(spliced.unwrap().unwrap(), "\u{feff}{\r\n    a: 2b\r\n}\r\n".as_bytes());
-    fails(detect("# mine\n{a:1}").unwrap().view().splice(&set("a", "2")), UnsupportedFeature);
 }
 
 #[test]

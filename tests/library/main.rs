@@ -22,5 +22,6 @@ mod snbt_parsing;
 mod snbt_printing;
 mod streams;
 mod strings;
+mod text_edits;
 mod tree;
 mod truncation;

@@ -169,3 +169,12 @@ fn an_error_has_its_line_and_its_column_in_characters() {
         assert_eq!((error.line_column(), error.offset()), (Some(place), None), "{error}");
     }
 }
+
+#[test]
+fn lenient_parsing_takes_the_numbered_lists_of_old_games() {
+    assert_eq!(tag(r#"{a:[0:"a",1:"b",],b:[ 0 : {c:[0:1.5d]} ]}"#), tag("{a:[a,b],b:[{c:[1.5d]}]}"));
+    assert!(nbtkit::snbt::parse("[0:1]").is_err());
+    for (text, column) in [("[12:30]", 4), ("[0:a,2:b]", 6), ("[0:a,1]", 7), ("[0,1:b]", 5)] {
+        assert_eq!(parse_leniently(text).unwrap_err().line_column(), Some((1, column)), "{text}");
+    }
+}

@@ -62,3 +62,11 @@ fn deep_levels_fold_and_long_arrays_shorten() {
     let text = snbt::write_with(&tag("{a:{b:1},c:[1],d:{},e:[I;1,2,3]}"), options).unwrap();
     assert_eq!(text, "{a:{…},c:[…],d:{},e:[I;1,2,… 1 more]}");
 }
+
+#[test]
+fn the_game_style_escapes_the_section_sign() {
+    let root = tag(r#"{"§":"§c\\§é"}"#);
+    let text = snbt::write_with(&root, Style::Game).unwrap();
+    assert_eq!(text, r#"{"\u00a7":"\u00a7c\\\u00a7é"}"#);
+    assert_eq!(tag(&text), root);
+}
