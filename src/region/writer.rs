@@ -236,11 +236,8 @@ impl RegionWriter {
         };
         let region = region.in_file(&path)?;
         let stage_external = |file: PathBuf, bytes: &[u8]| {
-            if self.expected == Some(Stamp::MISSING) && !in_place && file.exists() {
-                return Err(output_exists(&file));
-            }
             let staged = Staged::write(&file, Some(&path), |out| Ok(out.write_all(bytes)?)).in_file(&file)?;
-            Ok((file, staged.closed()))
+            Ok::<_, Error>((file, staged.closed()))
         };
         let mut externals: Vec<_> =
             streams.into_iter().map(|(file, stream)| stage_external(file, stream)).collect::<Result<_>>()?;
@@ -254,6 +251,11 @@ impl RegionWriter {
         if (is_copy && !externals.is_empty()) || (!in_place && externals.iter().any(shares_externals)) {
             return Err(Error::invalid("the copy would share .mcc files with the original; keep it in another folder")
                 .in_file(&path));
+        }
+        if let Some((file, _)) =
+            externals.iter().find(|(file, _)| self.expected == Some(Stamp::MISSING) && file.exists())
+        {
+            return Err(output_exists(file));
         }
         if let Some(backup) = backup {
             // Untouched external chunks go too, so that the copy is a whole region.

@@ -56,7 +56,7 @@ fn a_preview_shows_both_values_and_a_change_of_type_and_writes_nothing() {
 #[test]
 fn across_a_world_keys_are_added_only_on_request() {
     let dir = Sandbox::with_world();
-    dir.ok("set Health 20 world --write");
+    dir.run("set Health 20 world --write").exits(0);
     assert_eq!(dir.ok("get Health world --tally"), "2\t20.0f");
     for line in
         ["set New 1 world/region/r.0.0.mca", "set ..New 1 world --create", "set Inventory[5].id x world --create"]

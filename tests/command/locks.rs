@@ -9,7 +9,7 @@ use rustix::fs::{FlockOperation, fcntl_lock};
 
 use crate::support::*;
 
-const EDIT: &str = "set DataVersion 1 world --write";
+const EDIT: &str = "set ..DataVersion 1 world --write";
 
 /// Holds the lock as the game does.
 fn open_in_game(dir: &Sandbox) -> File {
@@ -42,7 +42,7 @@ fn a_world_locked_by_another_process_is_read_but_not_written() {
         dir.run(line).exits(2).says("in use");
     }
     dir.ok("check world");
-    dir.ok("set DataVersion 1 world");
+    dir.ok("set ..DataVersion 1 world");
     assert_eq!(dir.differing("world", "backup"), ["session.lock"]);
     drop(session);
     dir.ok(EDIT);

@@ -53,8 +53,8 @@ fn a_closed_pipe_ends_a_run_quietly_but_not_an_edit_early() {
         ("convert world/level.dat -", 0),
         ("set Data.GameType 1 world/level.dat -o -", 0),
         ("prune --inhabited-below 30s world", 0),
-        ("set DataVersion 1 world", 0),
-        ("set DataVersion 1 world --write", 0),
+        ("set ..DataVersion 1 world", 0),
+        ("set ..DataVersion 1 world --write", 0),
         ("diff backup world", 1),
     ] {
         let (reader, writer) = std::io::pipe().unwrap();

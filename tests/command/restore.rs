@@ -4,7 +4,7 @@ use crate::support::*;
 
 fn with_edited_world() -> Sandbox {
     let dir = Sandbox::with_world();
-    dir.ok("set DataVersion 1 world --write");
+    dir.ok("set ..DataVersion 1 world --write");
     dir
 }
 

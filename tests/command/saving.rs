@@ -8,7 +8,7 @@ use nbtkit::world::{SaveOptions, Walk};
 
 use crate::support::*;
 
-const EDIT: &str = "set DataVersion 1 world --write";
+const EDIT: &str = "set ..DataVersion 1 world --write";
 
 #[test]
 fn after_a_kill_each_file_is_old_or_new_and_a_second_run_finishes() {
@@ -196,7 +196,10 @@ fn a_stray_level_dat_gains_no_files() {
 fn an_edit_of_one_chunk_is_refused_where_several_dimensions_have_it() {
     let dir = Sandbox::with_world();
     for line in ["set InhabitedTime 1 world --chunk 0,0", "prune --inhabited-below 30s world --chunk 9,0 --no-backup"] {
-        dir.refuses(&format!("{line} --write"), "minecraft:the_nether (world/DIM-1/region), minecraft:overworld");
+        dir.refuses(
+            &format!("{line} --write"),
+            "minecraft:overworld (world/region), minecraft:the_nether (world/DIM-1/region)",
+        );
     }
     dir.ok("set InhabitedTime 1 world/DIM-1 --chunk 0,0 --write");
     assert_eq!(dir.differing("world", "backup"), ["DIM-1/region/r.0.0.mca"]);
