@@ -131,15 +131,17 @@ fn check_reports_every_chunk_that_is_damaged_on_purpose() {
     let Some(corpus) = corpus() else { return };
     let dir = Sandbox::new();
     dir.write("test.mca", dir.read(corpus.join("regions/twoolie/regiontest.mca")));
-    let (check, show) = (dir.run("check test.mca").exits(1), dir.run("show test.mca").exits(2));
-    for failure in show.err.lines().filter(|line| !line.contains("warning")) {
+    let (check, show) =
+        (dir.run("check test.mca").exits(2).says("compression type 0"), dir.run("show test.mca").exits(2));
+    for failure in show.err.lines().filter(|line| !line.contains("warning") && !check.err.contains(line)) {
         assert!(check.column(0).iter().any(|location| failure.contains(&format!("{location}: "))), "{failure}");
     }
     for cause in ["shares sectors", "longer than its sectors"] {
         assert!(check.out.contains(cause), "{}", check.out);
     }
-    dir.ok("prune --damaged test.mca --write --no-backup");
-    assert_eq!(dir.run("show test.mca").exits(0).out, show.out);
+    dir.run("prune --damaged test.mca --write --no-backup").exits(2);
+    let after = dir.run("show test.mca").exits(2);
+    assert_eq!((after.out, after.err), (show.out, check.err));
 }
 
 #[test]

@@ -96,6 +96,12 @@ impl Args {
             let why = "converting the file onto itself would drop its comments; name another OUT";
             return Err(usage_error(format_args!("{output}: {why}")));
         }
+        if document.roots().next().is_none() && exists {
+            return Err(usage_error(format_args!(
+                "{}: there is no value to replace {output} with",
+                self.input.display()
+            )));
+        }
         let is_unreadable = matches!(old, Some(Err(_)));
         let old = old.and_then(Result::ok);
         let layout = self.layout(document.layout(), old.map(DocumentRef::layout));
