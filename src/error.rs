@@ -45,6 +45,13 @@ pub enum Reason {
     NeedsMoreBytes,
     /// A region's location table is blank, though its sectors hold chunks.
     WipedTable,
+    /// An edit would change a type, and does not [allow that](crate::Edit::allow_retyping).
+    TypeChange {
+        /// The type that is there.
+        old: TagKind,
+        /// The value's type.
+        new: TagKind,
+    },
 }
 
 /// An error with its kind, its cause and where it happened. One pointer wide.

@@ -1,5 +1,5 @@
-//! The input is four bytes of choices (action, missing keys, index, encoding), a line with a path,
-//! a line with a value, and then a line of SNBT for each root.
+//! The input is four bytes of choices (action and retyping, missing keys, index, encoding), a
+//! line with a path, a line with a value, and then a line of SNBT for each root.
 #![no_main]
 
 use nbtkit::{Edit, Format, Literal, Missing, NbtPath};
@@ -13,6 +13,7 @@ fn edit(path: &str, value: &str, [action, missing, index]: [u8; 3]) -> nbtkit::R
         2 => Edit::insert(path, i64::from(index % 8) - 4, value),
         _ => Edit::remove(path),
     };
+    let edit = if action & 4 == 0 { edit } else { edit.allow_retyping() };
     Ok(edit.on_missing([Missing::Skip, Missing::AddLastKey, Missing::Create][usize::from(missing % 3)]))
 }
 

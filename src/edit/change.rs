@@ -1,7 +1,7 @@
 //! A patch told as single changes, for previews.
 
 use super::{Patch, Plan, Within};
-use crate::diff::{Difference, diff};
+use crate::diff::{Difference, Equality, diff, equal};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::node::{AsNode, Node, unwrapped, wrapped};
@@ -65,6 +65,12 @@ impl<'a, N: Node<'a>> Describer<'_, N> {
         let inner = wrapped(stored).filter(|_| is_element);
         match (patch, inner) {
             (Patch::Remove, _) => self.change(inner.or(Some(stored)), None),
+            // The element only gains or loses its wrapper.
+            (Patch::Replace(new), _)
+                if is_element && equal(unwrapped(stored), unwrapped(new.as_node()), Equality::Exact) =>
+            {
+                Ok(())
+            }
             (Patch::Replace(new), _) => self.change(
                 inner.or(Some(stored)),
                 Some(if is_element { unwrapped(new.as_node()) } else { new.as_node() }),

@@ -5,25 +5,32 @@
 
 mod apply;
 mod change;
+mod elements;
 mod planner;
 mod splice;
 mod text;
+mod touched;
 
 pub use change::Change;
 pub(crate) use splice::splice;
 pub(crate) use text::rewrite_text;
+pub(crate) use touched::Touched;
 
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::node::AsNode;
 use crate::path::NbtPath;
-use crate::snbt::Literal;
+use crate::snbt::{Literal, Retyping};
 use crate::tag::{Key, NbtCompound, NbtTag};
 
 /// A change to every result of a path.
 ///
 /// Results are found before anything changes. Where one lies inside another, a set or a removal of
 /// the outer one wins, and merges and insertions reach both. An edit that fails changes nothing.
+///
+/// A value takes the types of its place, as [`Literal`] describes. Any other change of type, at any
+/// depth, is an error unless the edit [allows it](Self::allow_retyping). A list that is mixed already
+/// takes elements of any type, and loses its wrappers once they are all of one.
 ///
 /// ```
 /// use nbtkit::{Edit, Literal, nbt};
@@ -39,7 +46,7 @@ pub struct Edit {
     path: NbtPath,
     action: Action,
     missing: Missing,
-    is_for_chunks: bool,
+    retyping: Retyping,
 }
 
 #[derive(Clone)]
@@ -57,7 +64,8 @@ enum Action {
 pub enum Missing {
     /// Nothing.
     Skip,
-    /// A set adds the path's last key.
+    /// A set adds the path's last key, in a document that is in hand. For a
+    /// [`Walk`](crate::world::Walk) this is `Skip`.
     #[default]
     AddLastKey,
     /// A set, a merge or an insertion adds the key, with the compounds that lead to it.
@@ -66,11 +74,10 @@ pub enum Missing {
 
 impl Edit {
     fn new(path: NbtPath, action: Action) -> Self {
-        Self { path, action, missing: Missing::default(), is_for_chunks: false }
+        Self { path, action, missing: Missing::default(), retyping: Retyping::Refused }
     }
 
-    /// Replaces each result. An element must fit its list, unless the list is mixed already or all
-    /// of its elements are replaced.
+    /// Replaces each result.
     pub fn set(path: NbtPath, value: impl Into<Literal>) -> Self {
         Self::new(path, Action::Set(value.into()))
     }
@@ -101,13 +108,22 @@ impl Edit {
         Self { missing, ..self }
     }
 
-    /// The edit for one document among many, where adding a last key would plant it everywhere.
-    pub(crate) fn among_many(&self) -> Self {
-        self.clone().on_missing(if self.missing == Missing::Create { Missing::Create } else { Missing::Skip })
+    /// Lets a value change the type of what it replaces, where it cannot take that type or spells
+    /// another, as `5b` and `[I;1]` do. An element of another type makes its list a mixed one.
+    pub fn allow_retyping(self) -> Self {
+        Self { retyping: Retyping::Allowed, ..self }
     }
 
-    pub(crate) fn for_chunks(&self) -> Self {
-        Self { path: self.path.for_chunks(), is_for_chunks: true, ..self.clone() }
+    pub(crate) fn creates(&self) -> bool {
+        self.missing == Missing::Create && !matches!(self.action, Action::Remove)
+    }
+
+    pub(crate) fn path(&self) -> &NbtPath {
+        &self.path
+    }
+
+    pub(crate) fn with_path(&self, path: NbtPath) -> Self {
+        Self { path, ..self.clone() }
     }
 
     /// Edits an owned tree, and returns the number of results, changed or not.

@@ -5,14 +5,15 @@ use std::mem;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::elements::{fit_array, fit_list};
 use super::{Action, Edit, Missing, Patch, Plan, Within, apply, not_a_compound};
 use crate::diff::{Equality, equal};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::limits::{Budget, Limits};
-use crate::node::{AsNode, Lookup, Node, Value, wrapped};
-use crate::path::{Child, LEVEL, States};
-use crate::snbt::{Literal, Shape};
+use crate::node::{AsNode, Lookup, Node, Value};
+use crate::path::{Child, States, Watch};
+use crate::snbt::{Literal, Place, Shape, takes_any};
 use crate::tag::{CompoundBuilder, Key, NbtList, NbtTag};
 
 /// A patch, and its share of a growing vector.
@@ -24,14 +25,25 @@ impl Edit {
     }
 
     pub(crate) fn plan_within<'a>(&self, root: impl Node<'a>, budget: &mut Budget) -> Result<Plan> {
-        if let Action::Merge(literal @ Literal(Shape::Exact(_) | Shape::Unsuffixed(_) | Shape::List(_))) = &self.action
+        self.plan_watched(root, budget, &())
+    }
+
+    pub(crate) fn plan_watched<'a, N: Node<'a>>(
+        &self,
+        root: N,
+        budget: &mut Budget,
+        watch: &impl Watch<N>,
+    ) -> Result<Plan> {
+        if let Action::Merge(literal) = &self.action
+            && !matches!(literal.0, Shape::Compound(_))
         {
-            return Err(not_a_compound(literal.resolve::<crate::tag::TagRef<'_>>(None, &[])?.kind()));
+            return Err(not_a_compound(literal.to_tag()?.kind()));
         }
         budget.spend(PATCH_COST)?;
-        let moved = self.moved_under_level(root);
+        let moved = self.moved_to_stand_in(root);
         let mut planner = Planner { edit: moved.as_ref().unwrap_or(self), matches: 0, budget };
-        let patch = planner.tag(root, States::START)?;
+        // A root compound has a rule of its own, below.
+        let patch = planner.tag(root, States::START, root.kind() == TagKind::Compound, watch)?;
         match &patch {
             Some(Patch::Remove) => Err(Error::invalid("the root cannot be removed")),
             Some(Patch::Replace(new)) if root.kind() == TagKind::Compound && new.kind() != TagKind::Compound => {
@@ -41,18 +53,22 @@ impl Edit {
         }
     }
 
-    /// A merge into the root of a chunk from before 1.18, with the keys that the chunk keeps under
-    /// `Level` moved there. Otherwise they would be planted beside it, and hide the real ones.
-    fn moved_under_level<'a>(&self, root: impl Node<'a>) -> Option<Self> {
-        let Action::Merge(Literal(Shape::Compound(entries))) = &self.action else { return None };
-        if !self.is_for_chunks || !self.path.selects_only_root(root) {
-            return None;
+    /// A merge into the root, with the keys that belong to the root's stand-in moved there.
+    /// Otherwise they would be planted beside it, and hide the real ones.
+    fn moved_to_stand_in<'a>(&self, root: impl Node<'a>) -> Option<Self> {
+        let Action::Merge(Literal(Shape::Compound(given))) = &self.action else { return None };
+        let fallback = self.path.fallback().filter(|_| self.path.selects_only_root(root))?;
+        let stand_in = fallback.stand_in(root)?;
+        let (mut under, mut entries) = (Vec::new(), Vec::new());
+        for (key, value) in given {
+            let name = fallback.name_in(stand_in, key.as_str());
+            if root.find(key.as_str()).is_none() && (name != key.as_str() || stand_in.find(name).is_some()) {
+                under.push((Key::new(name), value.clone()));
+            } else {
+                entries.push((key.clone(), value.clone()));
+            }
         }
-        let (_, level) = root.find(LEVEL).filter(|(_, level)| level.kind() == TagKind::Compound)?;
-        let is_under =
-            |(key, _): &(Key, Literal)| root.find(key.as_str()).is_none() && level.find(key.as_str()).is_some();
-        let (under, mut entries): (Vec<_>, Vec<_>) = entries.iter().cloned().partition(is_under);
-        entries.insert(0, (Key::new(LEVEL), Literal(Shape::Compound(under))));
+        entries.insert(0, (Key::new(fallback.under), Literal(Shape::Compound(under))));
         Some(Self { action: Action::Merge(Literal(Shape::Compound(entries))), ..self.clone() })
     }
 }
@@ -64,19 +80,27 @@ struct Planner<'e> {
 }
 
 impl Planner<'_> {
-    fn tag<'a, N: Node<'a>>(&mut self, tag: N, states: States) -> Result<Option<Patch>> {
+    /// `is_open` says that the tag's container has no claim on its type.
+    fn tag<'a, N: Node<'a>>(
+        &mut self,
+        tag: N,
+        states: States,
+        is_open: bool,
+        watch: &impl Watch<N>,
+    ) -> Result<Option<Patch>> {
         let Edit { path, action, .. } = self.edit;
-        let states = path.arrive(tag, states);
-        let is_result = path.selects(tag, states);
+        let states = path.arrive(tag, states, watch);
+        let is_result = path.selects(tag, states, watch);
         self.matches += usize::from(is_result);
         match action {
-            Action::Set(value) if is_result => return self.replacement(tag, value),
+            Action::Set(value) if is_result => return self.replacement(tag, value, is_open),
             Action::Remove if is_result => return Ok(Some(Patch::Remove)),
             _ => {}
         }
         let mut within = Within::default();
-        path.children(tag, states, |child, states| {
-            match self.tag(child.value, states).map_err(|error| error.within(child.step))? {
+        let takes_any = matches!(action, Action::Set(_)) && takes_any(tag);
+        path.children(tag, states, watch, |child, states| {
+            match self.tag(child.value, states, takes_any, watch).map_err(|error| error.within(child.step))? {
                 Some(patch) => self.record(&mut within, &child, patch),
                 None => Ok(()),
             }
@@ -111,7 +135,10 @@ impl Planner<'_> {
             _ => {}
         }
         match tag.element_kind() {
-            Some(kind) if tag.kind() == TagKind::List => fit_list(tag, kind, within),
+            Some(kind) if tag.kind() == TagKind::List => fit_list(tag, kind, within, |kept| {
+                self.budget.spend(PATCH_COST + CompoundBuilder::ENTRY_COST)?;
+                self.charge(kept)
+            }),
             Some(kind) => fit_array(tag, kind, within),
             None => Ok(()),
         }
@@ -123,8 +150,9 @@ impl Planner<'_> {
     }
 
     #[inline(never)]
-    fn replacement<'a>(&mut self, old: impl Node<'a>, value: &Literal) -> Result<Option<Patch>> {
-        let new = value.replacing(Some(old))?;
+    fn replacement<'a>(&mut self, old: impl Node<'a>, value: &Literal, is_open: bool) -> Result<Option<Patch>> {
+        let place = Place::of(vec![old], self.edit.retyping);
+        let new = if is_open { place.opened() } else { place }.fit(value)?;
         if equal(old, new.as_node(), Equality::Exact) { Ok(None) } else { Ok(Some(Patch::Replace(self.charge(new)?))) }
     }
 
@@ -141,7 +169,7 @@ impl Planner<'_> {
             if within.added.iter().any(|(key, _)| key.as_str() == keys[0]) {
                 continue;
             }
-            let mut new = value.replacing::<N>(None).map_err(|error| error.within_key(keys[0]))?;
+            let mut new = value.to_tag().map_err(|error| error.within_key(keys[0]))?;
             if let Action::Insert(_, index) = action {
                 insertion_point(*index, 0)?;
                 new = NbtList::from_uniform(TagKind::End, vec![new]).into();
@@ -171,7 +199,7 @@ impl Planner<'_> {
                     .merge_value(old, value, children.remove(&position))
                     .map(|patch| children.extend(patch.map(|patch| (position, patch)))),
                 (None, Some(&at)) => self.merge_owned(&mut within.added[at].1, value),
-                (None, None) => value.replacing::<N>(None).and_then(|new| self.charge(new)).map(|new| {
+                (None, None) => value.to_tag().and_then(|new| self.charge(new)).map(|new| {
                     added.insert(key.clone(), within.added.len());
                     within.added.push((key.clone(), new));
                 }),
@@ -198,7 +226,7 @@ impl Planner<'_> {
                 self.merge(old, entries, &mut within)?;
                 Ok(within.into_patch())
             }
-            _ => self.replacement(old, value),
+            _ => self.replacement(old, value, false),
         }
     }
 
@@ -214,7 +242,8 @@ impl Planner<'_> {
             return Err(Error::wrong_type("a list or an array to insert into", sequence.kind()));
         }
         let position = insertion_point(index, sequence.elements().len())?;
-        within.inserted = Some((position, Box::new(self.charge(value.joining(sequence)?)?)));
+        let new = Place::among(&[sequence], self.edit.retyping).fit(value);
+        within.inserted = Some((position, Box::new(self.charge(new.map_err(|error| error.within_index(position))?)?)));
         Ok(())
     }
 }
@@ -243,54 +272,6 @@ fn remove_repeats<'a>(compound: impl Node<'a>, within: &mut Within, budget: &mut
             within.children.push(patch);
         }
     }
-    Ok(())
-}
-
-impl Within {
-    fn new_elements(&mut self) -> impl Iterator<Item = (usize, &mut NbtTag)> {
-        let replaced = self.children.iter_mut().filter_map(|(position, patch)| match patch {
-            Patch::Replace(new) => Some((*position, new)),
-            _ => None,
-        });
-        replaced.chain(self.inserted.iter_mut().map(|(position, new)| (*position, &mut **new)))
-    }
-}
-
-/// Makes the new elements fit the list, or the list fit them.
-fn fit_list<'a>(list: impl Node<'a>, kind: TagKind, within: &mut Within) -> Result<()> {
-    let Some(first) = within.new_elements().next().map(|(_, new)| new.kind()) else { return Ok(()) };
-    let misfit = within.new_elements().map(|(position, new)| (position, new.kind())).find(|&(_, new)| new != kind);
-    let mut final_kind = kind;
-    if let Some((position, found)) = misfit
-        && !list.elements().any(|element| wrapped(element).is_some())
-    {
-        let replaced = within.new_elements().count() - usize::from(within.inserted.is_some());
-        if replaced < list.elements().len() || within.new_elements().any(|(_, new)| new.kind() != first) {
-            return Err(Error::wrong_type(format_args!("a list element of type {kind}"), found).within_index(position));
-        }
-        (final_kind, within.retyped) = (first, Some(first));
-    }
-    if final_kind == TagKind::Compound {
-        within.new_elements().for_each(|(_, new)| *new = mem::replace(new, NbtTag::Byte(0)).into_mixed_element());
-    }
-    Ok(())
-}
-
-/// An array takes any integer that fits, as in SNBT.
-fn fit_array<'a>(array: impl Node<'a>, kind: TagKind, within: &mut Within) -> Result<()> {
-    for (position, new) in within.new_elements() {
-        let fitted = match new.value().integer() {
-            Some(value) => NbtTag::integer(kind, value.into())
-                .ok_or_else(|| Error::invalid(format_args!("the number {value} does not fit an array of {kind}"))),
-            None => Err(Error::wrong_type(format_args!("an array element of type {kind}"), new.kind())),
-        };
-        *new = fitted.map_err(|error| error.within_index(position))?;
-    }
-    let mut olds = array.elements().enumerate();
-    within.children.retain(|(position, patch)| match (patch, olds.find(|(at, _)| at == position)) {
-        (Patch::Replace(new), Some((_, old))) => old.value().integer() != new.value().integer(),
-        _ => true,
-    });
     Ok(())
 }
 

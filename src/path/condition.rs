@@ -4,13 +4,14 @@ use std::cmp::Ordering;
 use std::str::FromStr;
 
 use super::parse::PathParser;
-use super::{Found, NbtPath, States};
+use super::watch::Aside;
+use super::{Found, NbtPath, States, Watch};
 use crate::diff::{Equality, equal};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::node::{AsNode, Node, Value};
 use crate::snbt::{Literal, Shape};
-use crate::tag::{NbtTag, TagRef};
+use crate::tag::NbtTag;
 
 /// `PATH OPERATOR VALUE`, such as `count>64` or `.="minecraft:desert"`. See [`NbtPath::narrowed`].
 ///
@@ -55,12 +56,10 @@ impl FromStr for Condition {
             Err(_) if operand.starts_with(|c: char| c.is_alphabetic() || c == '#') => operand.into(),
             parsed => parsed?,
         };
-        let as_kind = |kind| literal.resolve::<TagRef<'_>>(kind, &[]);
-        let value =
-            as_kind(None).or_else(|_| as_kind(Some(TagKind::Long))).or_else(|_| as_kind(Some(TagKind::Double)))?;
+        let as_kind = |kind| literal.to_number(kind);
+        let value = literal.to_tag().or_else(|_| as_kind(TagKind::Long)).or_else(|_| as_kind(TagKind::Double))?;
         let is_fraction = matches!(literal.0, Shape::Unsuffixed(_)) && value.kind() == TagKind::Double;
-        let value_for_float =
-            as_kind(Some(TagKind::Float)).ok().filter(|_| is_fraction).unwrap_or_else(|| value.clone());
+        let value_for_float = as_kind(TagKind::Float).ok().filter(|_| is_fraction).unwrap_or_else(|| value.clone());
         Ok(Self { path, accepts, value, value_for_float })
     }
 }
@@ -68,14 +67,26 @@ impl FromStr for Condition {
 impl Condition {
     /// Whether the condition holds for `result`.
     pub fn holds<'a>(&self, result: impl AsNode<'a>) -> bool {
-        self.holds_for(result.as_node())
+        self.holds_for(result.as_node(), &())
     }
 
-    pub(super) fn holds_for<'a, N: Node<'a>>(&self, result: N) -> bool {
-        // Through `dyn`, or each level of conditions would need a `select` of its own.
-        let mut stop_at_hit: &mut dyn FnMut(&Found<'_, 'a, N>) -> Result<(), ()> =
-            &mut |found| if (self.accepts)(self.compare(found.value())) { Err(()) } else { Ok(()) };
-        self.path.select(&Found::root(result), States::START, &mut stop_at_hit).is_err()
+    /// Whether all of `conditions` hold for `result`.
+    #[inline]
+    pub(crate) fn all_hold<'a, N: Node<'a>, W: Watch<N>>(conditions: &[Self], result: N, watch: &W) -> bool {
+        let mut outcomes = conditions.iter().map(|condition| condition.holds_for(result, watch));
+        // A watch must hear of every condition.
+        if W::IS_ON { outcomes.filter(|holds| !holds).count() == 0 } else { outcomes.all(|holds| holds) }
+    }
+
+    fn holds_for<'a, N: Node<'a>>(&self, result: N, watch: &impl Watch<N>) -> bool {
+        let mut exists = false;
+        let mut stop_at_hit = |found: &Found<'_, 'a, N>| {
+            exists = true;
+            if (self.accepts)(self.compare(found.value())) { Err(()) } else { Ok(()) }
+        };
+        let holds = self.path.reach(&Found::root(result), States::START, &Aside(watch), &mut stop_at_hit).is_err();
+        watch.tested(&self.path, exists);
+        holds
     }
 
     fn compare<'a>(&self, tag: impl Node<'a>) -> Option<Ordering> {

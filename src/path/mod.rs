@@ -1,20 +1,27 @@
 //! Paths in the grammar of the game's `/data` command, with `.`, `*` and `..` added.
 
 mod condition;
+mod explain;
+mod fallback;
 mod found;
 mod matcher;
+mod misses;
 mod parse;
 mod pattern;
+mod watch;
 
 use std::convert::Infallible;
 use std::fmt;
 
 pub use condition::Condition;
+pub(crate) use explain::QUOTES;
+pub(crate) use fallback::Fallback;
 pub use found::Found;
 pub(crate) use matcher::{Child, States};
+pub(crate) use misses::{Misses, Progress};
+pub(crate) use watch::Watch;
 
 use crate::node::{AsNode, Node};
-use crate::step::Step;
 use crate::tag::NbtTag;
 use crate::text::longest_run_with_one_spelling;
 
@@ -45,6 +52,7 @@ pub struct NbtPath {
     text: String,
     ops: Vec<Op>,
     conditions: Vec<Condition>,
+    fallback: Option<&'static Fallback>,
 }
 
 #[derive(Clone)]
@@ -57,12 +65,9 @@ enum Op {
     Filter(NbtTag),
     /// Stays at the tag, and also goes to each of its descendants.
     Descend,
-    /// Goes to `Level` if there is one and the next op finds nothing here. Otherwise stays.
-    MaybeLevel,
+    /// Goes to the tag's stand-in if it has one and the next op finds nothing here. Otherwise stays.
+    Fallback(&'static Fallback),
 }
-
-/// The compound under which chunks kept their data before 1.18.
-pub(crate) const LEVEL: &str = "Level";
 
 impl NbtPath {
     /// Keeps only the results for which `condition` holds.
@@ -71,29 +76,13 @@ impl NbtPath {
         self
     }
 
-    /// The path for chunks of any version: where the root lacks the first key, it is looked for
-    /// under `Level`, where chunks kept their data before 1.18.
-    pub fn for_chunks(&self) -> Self {
-        let mut path = self.clone();
-        let filters = usize::from(matches!(self.ops.first(), Some(Op::Filter(_))));
-        match self.ops.get(filters) {
-            Some(Op::Key(_)) => path.ops.insert(filters, Op::MaybeLevel),
-            None => path.conditions.iter_mut().for_each(|condition| condition.path = condition.path.for_chunks()),
-            Some(_) => {}
-        }
-        if filters == 1 {
-            path.ops.insert(0, Op::MaybeLevel);
-        }
-        path
-    }
-
     /// Calls `visit` with each result, until it fails.
     pub fn try_for_each<'a, T: AsNode<'a>, E>(
         &self,
         root: T,
-        mut visit: impl FnMut(&Found<'_, 'a, T::Node>) -> Result<(), E>,
+        visit: impl FnMut(&Found<'_, 'a, T::Node>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.select(&Found::root(root.as_node()), States::START, &mut visit)
+        self.select(root.as_node(), &(), visit)
     }
 
     /// Calls `visit` with each result.
@@ -120,48 +109,33 @@ impl NbtPath {
         all
     }
 
-    fn select<'a, N: Node<'a>, E>(
+    /// As `try_for_each`, and tells `watch` of the misses.
+    pub(crate) fn select<'a, N: Node<'a>, E>(
         &self,
-        here: &Found<'_, 'a, N>,
-        states: States,
-        visit: &mut impl FnMut(&Found<'_, 'a, N>) -> Result<(), E>,
+        root: N,
+        watch: &impl Watch<N>,
+        mut visit: impl FnMut(&Found<'_, 'a, N>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let states = self.arrive(here.value(), states);
-        if self.selects(here.value(), states) {
-            visit(here)?;
-        }
-        self.children(here.value(), states, |child, states| {
-            self.select(&here.child(child.step, child.value), states, visit)
+        self.reach(&Found::root(root), States::START, watch, &mut |found| {
+            if Condition::all_hold(&self.conditions, found.value(), watch) { visit(found) } else { Ok(()) }
         })
     }
 
-    /// For a path without results: how far it got, and what is there.
-    pub fn explain_miss<'a>(&self, root: impl AsNode<'a>) -> String {
-        const MOST_KEYS: usize = 60;
-        let mut prefix = Self { text: String::new(), ops: self.ops.clone(), conditions: Vec::new() };
-        let (place, tag) = loop {
-            if let Err(reached) = prefix.try_for_each(root, |found| Err((found.path(), found.value()))) {
-                break reached;
-            }
-            prefix.ops.pop();
-        };
-        if prefix.ops.len() == self.ops.len() {
-            return "the path has results, but none meets the condition".into();
+    /// Visits the tags at the path's end, whatever its conditions say.
+    fn reach<'a, N: Node<'a>, E>(
+        &self,
+        here: &Found<'_, 'a, N>,
+        states: States,
+        watch: &impl Watch<N>,
+        visit: &mut impl FnMut(&Found<'_, 'a, N>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let states = self.arrive(here.value(), states, watch);
+        if self.is_at_end(states) {
+            visit(here)?;
         }
-        let place = if place == "." { "the root" } else { &place };
-        let keys: Vec<_> = tag.entries().take(MOST_KEYS).map(|(key, _)| Step::Key(key).to_string()).collect();
-        let more = if tag.entries().nth(MOST_KEYS).is_some() { ", …" } else { "" };
-        let there = match tag.element_kind() {
-            Some(_) => {
-                format!("a tag of type {} with {} elements, which [] or [0] selects", tag.kind(), tag.elements().len())
-            }
-            None if !keys.is_empty() => format!("a compound with the keys {}{more}", keys.join(", ")),
-            None if tag.kind().nests() => "an empty compound".into(),
-            None => format!("a tag of type {}", tag.kind()),
-        };
-        let is_pattern = matches!(self.ops[prefix.ops.len()], Op::Filter(_));
-        let hint = if is_pattern { "; a pattern's values must have the same types, such as 1b for a Byte" } else { "" };
-        format!("the path got as far as {place}, {there}{hint}")
+        self.children(here.value(), states, watch, |child, states| {
+            self.reach(&here.child(child.step, child.value), states, watch, visit)
+        })
     }
 
     /// Bytes that every document with a result contains, if a pattern asks for a string.
@@ -173,11 +147,11 @@ impl NbtPath {
 
     /// Whether the path is one or more keys and nothing else.
     pub(crate) fn is_plain_keys(&self) -> bool {
-        !self.ops.is_empty() && self.ops.iter().all(|op| matches!(op, Op::Key(_) | Op::MaybeLevel))
+        !self.ops.is_empty() && self.ops.iter().all(|op| matches!(op, Op::Key(_) | Op::Fallback(_)))
     }
 
     pub(crate) fn selects_only_root<'a>(&self, root: impl Node<'a>) -> bool {
-        !self.descends() && self.selects(root, self.arrive(root, States::START))
+        !self.descends() && self.selects(root, self.arrive(root, States::START, &()), &())
     }
 
     /// Whether the path has `..`.

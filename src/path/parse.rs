@@ -51,7 +51,7 @@ impl<'t> PathParser<'t> {
             return Err(self.text.expected("a path"));
         }
         let text = whole[..self.text.at].to_owned();
-        Ok(NbtPath { text, ops: std::mem::take(&mut self.ops), conditions: Vec::new() })
+        Ok(NbtPath { text, ops: std::mem::take(&mut self.ops), conditions: Vec::new(), fallback: None })
     }
 
     pub fn stray(&self) -> Error {

@@ -15,6 +15,7 @@ mod literal;
 mod number;
 mod outline;
 mod parser;
+mod place;
 mod string;
 
 use std::io;
@@ -25,6 +26,7 @@ pub use literal::Literal;
 pub(crate) use literal::Shape;
 pub(crate) use outline::Outline;
 pub(crate) use parser::Parser;
+pub(crate) use place::{Place, Retyping, takes_any};
 
 use crate::error::Result;
 use crate::limits::{DEFAULT_DEPTH, DEFAULT_SIZE, Limits};

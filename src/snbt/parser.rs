@@ -18,6 +18,11 @@ pub(crate) trait Build: From<NbtTag> {
     /// The type of an integer without a suffix, if that is settled already.
     const UNSUFFIXED: Option<TagKind> = None;
     fn number(number: Number<'_>) -> Result<Self>;
+    /// Adds how a value without quotes was written.
+    #[inline(always)]
+    fn spelled(self, _word: &str) -> Self {
+        self
+    }
     fn list(elements: Vec<Self>, lenient: bool) -> Result<Self>;
     /// Whether the elements will need wrappers.
     fn is_mixed(_elements: &[Self]) -> bool {
@@ -246,7 +251,7 @@ impl<'t> Parser<'t> {
             return Ok(NbtTag::String(string).into());
         }
         if let Some((value, suffix, len)) = plain_integer(&self.bytes()[self.at..])
-            && let Some(tag) = suffix.or(B::UNSUFFIXED).and_then(|kind| NbtTag::integer(kind, value.into()))
+            && let Some(tag) = B::UNSUFFIXED.and_then(|kind| NbtTag::integer(suffix.unwrap_or(kind), value.into()))
         {
             self.at += len;
             return Ok(tag.into());
@@ -258,9 +263,9 @@ impl<'t> Parser<'t> {
     fn any_word<B: Build>(&mut self, depth: usize) -> Result<B> {
         let (start, word) = (self.at, self.word());
         if let Some(number) = Number::parse(word, self.lenient) {
-            return B::number(number).map_err(|error| self.place(start, error));
+            return B::number(number).map(|value| value.spelled(word)).map_err(|error| self.place(start, error));
         }
-        self.other_word(word, depth).map(B::from)
+        self.other_word(word, depth).map(|tag| B::from(tag).spelled(&self.text[start..self.at]))
     }
 
     #[inline(never)]

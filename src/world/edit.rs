@@ -2,51 +2,76 @@
 
 use super::event::Message;
 use super::listing::{Entry, Source};
+use super::misses::MissLog;
 use super::pool::OPEN_FILE;
 use super::saving::{Rewrite, Saver, Waiting};
 use super::walk::Part;
 use super::{Destination, Event, Output, SaveOptions, Summary, Visit, Walk};
 use crate::compress::compress_chunk;
 use crate::diff::{Equality, equal};
-use crate::edit::{Change, Edit, Patch, Plan};
+use crate::edit::{Change, Edit, Missing, Patch, Plan};
 use crate::error::{Error, InFile, Result};
 use crate::file::Reader;
+use crate::game::palette::check_palette;
 use crate::limits::Budget;
 use crate::memory;
 use crate::node::AsNode;
+use crate::path::{Misses, NbtPath, QUOTES};
 use crate::region::RegionWriter;
 use crate::tag::NbtTag;
 use crate::view::NbtRef;
+
+fn quotes_error() -> Error {
+    Error::invalid(format_args!("{QUOTES}; to add such a key, write it in double quotes inside the path"))
+}
 
 impl Walk {
     /// Makes an edit in every chunk and root. Only changed chunks are compressed again, and only
     /// changed files are written.
     ///
-    /// In a preview, `describe` gets each change on the worker threads. In a chunk, the path's
-    /// first key may also be under `Level`. Unless the walk is one document, a missing last key is
-    /// added only with [`Missing::Create`](crate::Missing::Create).
+    /// In a preview, `describe` gets each change on the worker threads. Chunks get the edit
+    /// [`for_chunks`](Edit::for_chunks). A missing key is added only with [`Missing::Create`].
+    ///
+    /// A document fails if the edit would resize or remove a palette of blocks or biomes, and keep
+    /// the indices into it. A closing note tells of misses, as in [`search`](Self::search).
     pub fn edit<T: Send>(
         &self,
         edit: &Edit,
         save: &SaveOptions,
         describe: impl for<'a> Fn(&Visit<'a>, &Change<'_, NbtRef<'a>>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
-        consume: impl FnMut(Event<T>) -> Result<()> + Send,
+        mut consume: impl FnMut(Event<T>) -> Result<()> + Send,
     ) -> Result<Summary> {
-        let among_many = edit.among_many();
-        let in_chunks = if self.is_single_file() { edit } else { &among_many }.for_chunks();
+        let in_files = edit.clone().on_missing(if edit.creates() { Missing::Create } else { Missing::Skip });
+        let (in_chunks, log) = (in_files.for_chunks(), MissLog::default());
+        let may_plant_quotes = edit.creates() && edit.path().unquoted().is_some();
+        // No document can tell whether another has the path without its quotes.
+        if may_plant_quotes && !self.is_single_file() {
+            return Err(quotes_error());
+        }
         let plan = |visit: &Visit<'_>, budget: &mut Budget, out: &mut Output<'_, '_, T>| {
-            let edit = match visit.chunk() {
-                Some(_) => &in_chunks,
-                None if self.is_single_file() && visit.location().root.is_none() => edit,
-                None => &among_many,
-            };
-            let plan = edit.plan_within(visit.root(), budget)?;
+            let (edit, root) = (if visit.chunk().is_some() { &in_chunks } else { &in_files }, visit.root());
+            let has = |path: &NbtPath| path.first(root).is_some();
+            if may_plant_quotes && !has(edit.path()) && edit.path().unquoted().as_ref().is_some_and(has) {
+                return Err(quotes_error());
+            }
+            let misses = Misses::default();
+            let plan = edit.plan_watched(root, budget, &misses).and_then(|plan| {
+                plan.touched(root, &mut |container| {
+                    misses.added(container.old, container.added_keys());
+                    check_palette(container)
+                })?;
+                Ok(plan)
+            });
+            log.record(visit, misses, plan.as_ref().is_ok_and(|plan| plan.matches == 0).then(|| edit.path()));
+            let plan = plan?;
             if save.destination == Destination::Preview {
-                plan.describe(visit.root(), &mut |change| describe(visit, change, out))?;
+                plan.describe(root, &mut |change| describe(visit, change, out))?;
             }
             Ok(plan)
         };
-        self.patch_all(save, plan, consume)
+        let summary = self.patch_all(save, plan, &mut consume)?;
+        log.into_note(Some(edit.path())).map_or(Ok(()), consume)?;
+        Ok(summary)
     }
 
     /// As [`edit`](Self::edit), with your own function. It returns a document's new root, such as

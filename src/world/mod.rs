@@ -24,6 +24,7 @@ mod edit;
 mod event;
 mod info;
 mod listing;
+mod misses;
 mod pairing;
 mod peek;
 mod place;

@@ -44,7 +44,7 @@ fn copies_that_the_game_does_not_load_are_left_out_with_a_note() {
         (LEVEL, "world/level4417830021.dat".into()),
     ] {
         let dir = Sandbox::with_world();
-        let sum = dir.ok(SUM);
+        let sum = dir.run(SUM).exits(0).out.trim().to_owned();
         dir.write(&copy, dir.read(original));
         assert_eq!(dir.run(SUM).exits(0).says(&format!("{copy}: left out")).out.trim(), sum);
     }

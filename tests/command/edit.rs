@@ -18,12 +18,17 @@ fn each_edit_does_what_it_says_and_numbers_keep_their_type() {
     for (before, edit, after) in [
         ("{a:1f}", "set a 20", "{a:20.0f}"),
         ("{a:1b}", "set a -5", "{a:-5b}"),
-        ("{a:1b}", "set a 5L", "{a:5L}"),
+        ("{a:1b}", "set a 5L --retype", "{a:5L}"),
         ("{a:[1d]}", "set a [0,64]", "{a:[0.0d,64.0d]}"),
-        ("{a:1}", "set a --text '5 \"x\"'", r#"{a:"5 \"x\""}"#),
-        ("{}", "set a 1", "{a:1}"),
+        ("{a:x}", "set a --text '5 \"x\"'", r#"{a:"5 \"x\""}"#),
+        ("{}", "set a 1 --create", "{a:1}"),
         ("{}", "set a.b 1 --create", "{a:{b:1}}"),
         ("{a:{b:1s,c:2}}", "merge . '{a:{b:3,d:4}}'", "{a:{b:3s,c:2,d:4}}"),
+        ("{rule:'false'}", "set rule true", r#"{rule:"true"}"#),
+        ("{a:[I;1]}", "set a [2,3]", "{a:[I;2,3]}"),
+        ("{a:[x]}", "insert a {id:y} --retype", r#"{a:[{"":"x"},{id:"y"}]}"#),
+        ("{a:1}", "merge . {a:x} --retype", r#"{a:"x"}"#),
+        ("{}", "set \"'a.b'\" 1 --create", "{a.b:1}"),
         ("{a:[1L]}", "insert a 2", "{a:[1L,2L]}"),
         ("{a:[{k:1b},{f:1f}]}", "insert a '{k:3,f:2}'", "{a:[{k:1b},{f:1.0f},{k:3b,f:2.0f}]}"),
         ("{a:[{f:1f},{k:2b}]}", "set a '[{k:2},{f:2}]'", "{a:[{k:2b},{f:2.0f}]}"),
@@ -46,7 +51,7 @@ fn a_number_that_does_not_fit_is_an_error() {
 fn a_preview_shows_both_values_and_a_change_of_type_and_writes_nothing() {
     let dir = Sandbox::with_world();
     assert_eq!(
-        dir.ok("set Data.Player.Health 20b world/level.dat --backup saved"),
+        dir.ok("set Data.Player.Health 20b --retype world/level.dat --backup saved"),
         "world/level.dat\tData.Player.Health\t7.5f\t20b\ttype changes from Float to Byte\n\
          would change 1 document in 1 file; add --write to save"
     );
@@ -174,6 +179,109 @@ fn a_miss_says_how_far_the_path_got() {
         .exits(1)
         .says("as far as Data,")
         .says("--create");
+}
+
+#[test]
+fn a_change_of_type_is_refused_with_both_types_and_the_flag() {
+    let dir = Sandbox::with_world();
+    for why in ["from Int to String (at path Data.GameType)", "add --retype"] {
+        dir.refuses(&format!("set Data.GameType creative {LEVEL} --write"), why);
+    }
+    dir.refuses("set Data.Player.Inventory - world --write", "from List to String");
+}
+
+#[test]
+fn a_slip_in_a_key_plants_nothing_and_names_the_key_that_is_there() {
+    let dir = Sandbox::with_world();
+    dir.ok(&format!("set Data.allowCommands 0b --create {LEVEL} --write"));
+    let before = dir.files("world");
+    for input in [LEVEL, "world", "world -j 1"] {
+        let run = dir.run(&format!("set Data.AllowCommands 1 {input} --write")).exits(1);
+        run.says("level.dat: nothing matches").says("as far as Data,").says("did you mean allowCommands?");
+    }
+    dir.run("set Helth 1 world --write").exits(1).says("0001.dat: nothing matches").says("did you mean Health?");
+    dir.run("remove block_entities[].Itmes world --write").exits(1).says("did you mean Items?");
+    assert!(dir.files("world") == before);
+}
+
+#[test]
+fn a_key_that_is_added_beside_one_in_another_case_gets_a_note() {
+    let dir = Sandbox::with_world();
+    for edit in ["merge . {Data:{gametype:1}}", "set Data.gametype 1 --create"] {
+        assert_eq!(
+            dir.run(&format!("{edit} {LEVEL}")).exits(0).err,
+            "nbtkit: the key gametype is added 1 time beside GameType, which differs only in case\n"
+        );
+    }
+}
+
+#[test]
+fn quotes_that_the_shell_passed_on_are_named_and_never_planted() {
+    let dir = Sandbox::with_world();
+    for input in [LEVEL, "world"] {
+        let run = dir.run(&format!("set \"'Data.GameType'\" 1 {input} --write")).exits(1).says("cmd.exe");
+        assert!(!run.err.contains("--create"));
+        dir.run(&format!("get \"'Data.GameType'\" {input}")).exits(1).says("cmd.exe");
+        dir.refuses(&format!("set \"'Data.GameType'\" 1 {input} --create --write"), "cmd.exe");
+    }
+}
+
+#[test]
+fn a_palette_keeps_its_length_while_indices_refer_to_it() {
+    let dir = Sandbox::with_world();
+    dir.refuses("remove '..{Name:\"minecraft:stone\"}' world --write", "sections[0].block_states.palette");
+    dir.refuses("remove '..{Name:\"minecraft:stone\"}' world", "palette from 1 to 0");
+    let (list, compound) = ("[{a:1},{a:2}]", "{x:0,y:1}");
+    for (document, at, palette) in [
+        ("{sections:[{block_states:{palette:@,data:[L;1]}}]}", "sections[].block_states.palette", list),
+        ("{sections:[{biomes:{palette:@,data:[L;1]}}]}", "sections[].biomes.palette", list),
+        ("{Level:{Sections:[{block_states:{palette:@}}]}}", "Level.Sections[].block_states.palette", list),
+        ("{Level:{Sections:[{Palette:@,BlockStates:[L;1]}]}}", "Level.Sections[].Palette", list),
+        ("{palette:@,blocks:[{state:1}]}", "palette", list),
+        ("{palettes:[@],blocks:[{state:1}]}", "palettes[0]", list),
+        ("{palette:@,size:[1,1,1],data:[{state:x}]}", "palette", list),
+        ("{Palette:@,BlockData:[B;1]}", "Palette", compound),
+        ("{BiomePalette:@,BiomeData:[B;1]}", "BiomePalette", compound),
+        ("{Schematic:{Blocks:{Palette:@,Data:[B;1]}}}", "Schematic.Blocks.Palette", compound),
+        ("{Schematic:{Biomes:{Palette:@,Data:[B;1]}}}", "Schematic.Biomes.Palette", compound),
+        ("{Regions:{r:{BlockStatePalette:@,BlockStates:[L;1]}}}", "Regions.r.BlockStatePalette", list),
+        ("{structure:{block_indices:[[1]],palette:{default:{block_palette:@}}}}", "..block_palette", list),
+    ] {
+        let dir = Sandbox::new();
+        dir.write("a.nbt", java(&document.replace('@', palette)));
+        let (refused, allowed) = if palette == list {
+            (["remove @[0]", "insert @ {a:3}", "set @ [{a:1}]", "remove @"], "set @ [{a:3},{a:4}]")
+        } else {
+            (["remove @.x", "merge @ {z:2}", "set @ {x:0}", "remove @"], "set @ {x:0,z:1}")
+        };
+        refused.iter().for_each(|edit| dir.refuses(&format!("{} a.nbt --write", edit.replace('@', at)), "a palette"));
+        dir.ok(&format!("{} a.nbt --write", allowed.replace('@', at)));
+    }
+}
+
+#[test]
+fn a_palette_may_go_with_its_indices_and_other_lists_are_not_guarded() {
+    let dir = Sandbox::new();
+    let states = "{palette:[a,b],data:[L;1,2]}";
+    dir.write("a.nbt", java(&format!("{{sections:[{{block_states:{states}}}],item:{states}}}")));
+    dir.write("b.nbt", java("{structure:{block_indices:[[0]],palette:{default:{block_palette:[{}]}}}}"));
+    for edit in [
+        "merge sections[] {block_states:{palette:[a]}} a.nbt",
+        "remove sections[].block_states.*[0] a.nbt",
+        "remove structure.palette b.nbt",
+        "set structure.palette {default:{block_palette:[]}} b.nbt",
+    ] {
+        dir.refuses(edit, "a palette");
+    }
+    for edit in [
+        "set sections[].block_states.palette[0] {id:c} --retype",
+        "set sections[].block_states {palette:[a]}",
+        "merge sections[] {block_states:{palette:[a,b,c],data:[3,4]}}",
+        "remove sections[0]",
+        "remove item.palette[0]",
+    ] {
+        assert!(dir.ok(&format!("{edit} a.nbt")).contains("would change"), "{edit}");
+    }
 }
 
 #[test]

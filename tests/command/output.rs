@@ -47,7 +47,7 @@ fn a_closed_pipe_ends_a_run_quietly_but_not_an_edit_early() {
     for (line, code) in [
         ("show world", 0),
         ("get . world", 0),
-        ("get ..id world --tally", 0),
+        ("get Entities[].id world --tally", 0),
         ("info world", 0),
         ("du world", 0),
         ("convert world/level.dat -", 0),

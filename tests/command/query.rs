@@ -87,6 +87,53 @@ fn the_single_player_is_counted_once_but_found_and_edited_twice() {
 }
 
 #[test]
+fn only_what_the_players_file_has_too_is_left_out_of_level_dat() {
+    for file in ["playerdata/00000000-0000-0000-0000-000000000001.dat", "players/data/a.dat", "players/Steve.dat"] {
+        let dir = Sandbox::new();
+        dir.write("w/level.dat", java("{Data:{Player:{UUID:[I;0,0,0,1],same:{k:1},other:{k:20},own:{k:300}}}}"));
+        dir.write(format!("w/{file}"), java("{UUID:[I;0,0,0,1],same:{k:1},other:{k:4000},moved:{k:300}}"));
+        assert_eq!(dir.run("get ..k w --sum").exits(0).out, "4621\n", "{file}");
+    }
+}
+
+#[test]
+fn block_entities_are_found_in_old_chunks_too() {
+    let run = Sandbox::with_world().run("get block_entities[].id world --chunk 0,1").exits(0);
+    assert_eq!(run.column(1), ["Level.TileEntities[0].id"]);
+}
+
+#[test]
+fn one_closing_note_counts_the_keys_in_another_case() {
+    let dir = Sandbox::new();
+    let chunk = java("{l:[{id:a,count:1},{id:a,Count:2},{id:b,tag:{in:{Count:3}}}]}");
+    dir.write("r.0.0.mca", RawRegion::new().with(0, &chunk).with(1, &chunk));
+    for (line, times) in [
+        ("get l[].count", 2),
+        ("get ..count", 4),
+        ("get l[] --where count>0", 2),
+        ("set ..count 5", 4),
+        ("remove l[] --where count>0", 2),
+    ] {
+        let note =
+            format!("nbtkit: the key count was missing {times} times beside Count, which differs only in case\n");
+        assert_eq!(dir.run(&format!("{line} .")).exits(0).err, note, "{line}");
+    }
+    dir.run("get ..{count:3} .").exits(1).says("missing 2 times beside Count");
+    // The other key would not have given a result either.
+    assert_eq!(dir.ok("get ..{count:1} . --count") + &dir.ok("get ..count --where .=1 . --count"), "22");
+}
+
+#[test]
+fn one_closing_note_names_a_condition_whose_path_no_result_has() {
+    let dir = Sandbox::with_world();
+    for line in ["get Inventory[]", "find diamond", "remove Inventory[]"] {
+        let run = dir.run(&format!("{line} world --where .=1 --where cuont>1")).exits(1);
+        assert_eq!(run.err.lines().next(), Some("nbtkit: no result has the condition's path cuont"), "{line}");
+    }
+    assert_eq!(dir.run("get Inventory[] world --where count>1000").exits(1).err, "");
+}
+
+#[test]
 fn find_sees_the_same_in_chunks_and_in_files_of_both_editions() {
     let dir = Sandbox::new();
     let root = nbt!({ "Größe": ["Grüße 😀", "ÄRGER", "nul\0", "plain", "plainer"] });

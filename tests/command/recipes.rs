@@ -27,7 +27,7 @@ fn the_recipes_print_what_they_show() {
         for step in block.split("\n$ nbtkit ").skip(1) {
             let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
             let run = dir.run(line);
-            assert_eq!((run.out.trim_end(), run.err.as_str()), (shown, ""), "{line}");
+            assert_eq!((run.err + &run.out).trim_end(), shown, "{line}");
         }
     }
 }

@@ -78,7 +78,7 @@ fn a_bedrock_header_keeps_its_version_and_follows_the_length() {
     assert_eq!(held.view().layout().header_version, Some(8));
     let expected = hex("08000000 0a000000 0a0000 02 0100 61 0100 00");
     assert_eq!(held.view().with_root(&tag("{a:1s}")).unwrap(), expected);
-    assert_eq!(held.view().splice(&nbtkit::Edit::set(path("a"), 1i16)).unwrap(), Some(expected));
+    assert_eq!(held.view().splice(&nbtkit::Edit::set(path("a"), 1i16).allow_retyping()).unwrap(), Some(expected));
 }
 
 #[test]

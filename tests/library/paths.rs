@@ -107,9 +107,49 @@ fn a_chunk_path_looks_under_level_too() {
         ("t", "{t:1,Level:{t:2}}", "t"),
         ("Level.t", "{Level:{t:1}}", "Level.t"),
         ("{s:1}.t", "{Level:{s:1,t:1}}", "Level.t"),
+        ("block_entities[].x", "{Level:{TileEntities:[{x:1}]}}", "Level.TileEntities[0].x"),
+        ("block_entities", "{Level:{TileEntities:2,block_entities:1}}", "Level.block_entities"),
+        ("{s:1}.entities", "{Level:{s:1,Entities:1}}", "Level.Entities"),
+        ("{block_ticks:2}.fluid_ticks", "{Level:{TileTicks:2,LiquidTicks:1}}", "Level.LiquidTicks"),
+        ("structures", "{Level:{Structures:1}}", "Level.Structures"),
     ] {
         assert_eq!(results(&path(text).for_chunks(), &tag(root)), [(expected.into(), "1".into())]);
     }
+}
+
+#[test]
+fn an_old_name_counts_only_straight_under_level() {
+    for (text, root) in [
+        ("entities", "{Entities:1}"),
+        ("a.entities", "{Level:{a:{Entities:1}}}"),
+        ("{s:1}.*.entities", "{Level:{s:1,a:{Entities:1}}}"),
+        ("sections", "{Level:{Sections:1}}"),
+    ] {
+        assert_eq!(results(&path(text).for_chunks(), &tag(root)), [], "{text}");
+    }
+}
+
+#[test]
+fn a_miss_names_the_keys_that_come_near() {
+    let root = tag("{DataVersion:1,Level:{l:[{a:1},{Health:1,health:1,Wealth:1,Heat:1}]}}");
+    for (text, hint) in [
+        ("l[].HEALTH", "Health or health or Wealth"),
+        ("l[].Haet", "Heat"),
+        ("..Waelth", "Wealth"),
+        ("DatVerson", "DataVersion"),
+        ("l[].A", "a"),
+        ("l[].b", ""),
+    ] {
+        let why = path(text).for_chunks().explain_miss(&root);
+        assert_eq!(why.split_once("did you mean ").map_or("", |(_, keys)| keys.trim_end_matches('?')), hint, "{why}");
+    }
+}
+
+#[test]
+fn only_a_whole_path_in_single_quotes_has_an_unquoted_form() {
+    let unquoted = |text| path(text).unquoted().map(|inner| inner.to_string());
+    assert_eq!(["'a.b'", "'a[0]'", "'..a'"].map(|text| unquoted(text).unwrap()), ["a.b", "a[0]", "..a"]);
+    assert_eq!(["'a'", "'a b'", "\"a.b\"", "'a'.'b'", "a.b"].map(unquoted), [const { None }; 5]);
 }
 
 #[test]

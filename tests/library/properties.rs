@@ -70,10 +70,32 @@ fn naive_select(steps: &[Step], tag: &NbtTag, place: Vec<usize>, found: &mut BTr
     }
 }
 
-fn edit() -> impl Strategy<Value = (String, u8, String, Missing)> {
-    let values = ["1", "300", "1b", "0.5", "x", "'é😀'", "[]", "[1,x]", "{}", "{'':1}", "{a:1}", "{a:{b:2},c:[3]}"];
+fn edit() -> impl Strategy<Value = (String, u8, String, Missing, bool)> {
+    let values = [
+        "1",
+        "300",
+        "1b",
+        "0.5",
+        "x",
+        "'é😀'",
+        "[]",
+        "[1,x]",
+        "[2]",
+        "[I;3]",
+        "true",
+        "{}",
+        "{'':1}",
+        "{a:1}",
+        "{a:{b:2},c:[3]}",
+    ];
     let missing = sample::select(vec![Missing::Skip, Missing::AddLastKey, Missing::Create]);
-    (arbitrary::path().prop_map(|(text, _)| text), 0..6u8, sample::select(values.to_vec()).prop_map_into(), missing)
+    (
+        arbitrary::path().prop_map(|(text, _)| text),
+        0..6u8,
+        sample::select(values.to_vec()).prop_map_into(),
+        missing,
+        any::<bool>(),
+    )
 }
 
 fn changes<'a, T: AsNode<'a, Node: AsNode<'a>>>(edit: &Edit, root: T) -> Result<(usize, Vec<String>), String> {
@@ -186,7 +208,7 @@ proptest! {
     #[test]
     fn a_splice_is_the_owned_edit_written_out(roots in vec(arbitrary::root(), 1..3), edits in vec(edit(), 8)) {
         let held = FORMATS.map(|format| Document::read(&try_encode(&roots, format).unwrap(), &strict(format)).unwrap());
-        for (text, action, value, missing) in edits {
+        for (text, action, value, missing, retypes) in edits {
             let (path, value) = (path(&text), value.parse::<Literal>()?);
             let edit = match action {
                 0 | 1 => Edit::set(path, value),
@@ -195,12 +217,21 @@ proptest! {
                 4 => Edit::insert(path, 0, value),
                 _ => Edit::remove(path),
             };
+            let edit = if retypes { edit.allow_retyping() } else { edit };
             let (edit, mut edited) = (edit.on_missing(missing), roots.clone());
             let outcome = edited.iter_mut().try_for_each(|root| edit.apply(root).map(drop));
             for (format, document) in FORMATS.into_iter().zip(&held) {
                 let written = (edited != roots).then(|| try_encode(&edited, format).unwrap());
                 let expected = outcome.clone().map(|()| written).map_err(|error| error.to_string());
                 assert_eq!(document.view().splice(&edit).map_err(|error| error.to_string()), expected, "{text}");
+            }
+            if !retypes && action < 3 && outcome.is_ok() {
+                // Only an element of a mixed list may change its type.
+                edit.preview(&roots[0], |change| {
+                    let kinds = change.old.zip(change.new).map(|(old, new)| (old.kind(), new.kind()));
+                    assert!(kinds.is_none_or(|(old, new)| old == new) || change.path.ends_with(']'), "{text}");
+                    Ok(())
+                })?;
             }
             let previewed = changes(&edit, &roots[0]);
             assert_eq!(changes(&edit, held[0].root()?), previewed);

@@ -134,6 +134,7 @@ impl Console {
     pub fn fail(&self, error: Error) {
         let advice = match error.reason() {
             Some(Reason::RecentlyPlayed) => "; close the game, or add --force",
+            Some(Reason::TypeChange { .. }) => "; add --retype to allow that",
             Some(Reason::OutputExists) => "; add --overwrite to replace it",
             _ => "",
         };

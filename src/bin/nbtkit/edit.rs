@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use nbtkit::world::{Event, Walk};
-use nbtkit::{DocumentRef, Edit, Error, Literal, Missing, NbtPath, Reader, Result};
+use nbtkit::world::Event;
+use nbtkit::{Edit, Error, Literal, Missing, NbtPath, Result};
 
 use crate::Outcome;
 use crate::console::Console;
@@ -18,8 +18,8 @@ use crate::saving::{SaveFlags, count};
   nbtkit set Data.LevelName --text 'My World' world/level.dat
   nbtkit set ..count 64 --where '.>64' world --write --backup before
 
-A number without a suffix takes the type of the value that it replaces. In a single document a
-missing last key is added; across a region or a folder, only with --create."#)]
+VALUE takes the type of the value that it replaces, wherever its text allows. Any other change of
+type needs --retype, and a key that is missing needs --create."#)]
 pub struct Set {
     /// Where to set it, as for `get`
     path: String,
@@ -39,9 +39,8 @@ pub struct Merge {
     path: String,
     /// SNBT
     compound: String,
-    /// Add missing keys, with the compounds that lead to them
-    #[arg(long)]
-    create: bool,
+    #[command(flatten)]
+    flags: ValueFlags,
     #[command(flatten)]
     target: Target,
 }
@@ -81,9 +80,26 @@ struct ValueArgs {
     /// Take VALUE as a plain string
     #[arg(long)]
     text: bool,
+    #[command(flatten)]
+    flags: ValueFlags,
+}
+
+/// What an edit with a value may do besides replacing like with like.
+#[derive(clap::Args, Clone, Copy)]
+struct ValueFlags {
     /// Add missing keys, with the compounds that lead to them
     #[arg(long)]
     create: bool,
+    /// Allow a change of type; an element of another type makes its list a mixed one
+    #[arg(long)]
+    retype: bool,
+}
+
+impl ValueFlags {
+    fn apply(self, edit: Edit) -> Edit {
+        let edit = edit.on_missing(if self.create { Missing::Create } else { Missing::Skip });
+        if self.retype { edit.allow_retyping() } else { edit }
+    }
 }
 
 #[derive(clap::Args)]
@@ -113,14 +129,14 @@ impl ValueArgs {
 impl Set {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let value = self.value.literal()?;
-        self.target.run(console, &self.path, Some(self.value.create), |path| Edit::set(path, value))
+        self.target.run(console, &self.path, Some(self.value.flags), |path| Edit::set(path, value))
     }
 }
 
 impl Merge {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let compound: Literal = parse("compound", &self.compound)?;
-        self.target.run(console, &self.path, Some(self.create), |path| Edit::merge(path, compound))
+        self.target.run(console, &self.path, Some(self.flags), |path| Edit::merge(path, compound))
     }
 }
 
@@ -128,7 +144,7 @@ impl Insert {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let value = self.value.literal()?;
         self.target
-            .run(console, &self.path, Some(self.value.create), |path| Edit::insert(path, self.at.unwrap_or(-1), value))
+            .run(console, &self.path, Some(self.value.flags), |path| Edit::insert(path, self.at.unwrap_or(-1), value))
     }
 }
 
@@ -139,20 +155,19 @@ impl Remove {
 }
 
 impl Target {
-    /// `create` is `None` for a command without that flag.
+    /// `flags` is `None` for a command without a value.
     fn run(
         &self,
         console: &Console,
         path: &str,
-        create: Option<bool>,
+        flags: Option<ValueFlags>,
         edit: impl FnOnce(NbtPath) -> Edit,
     ) -> Result<Outcome> {
         if self.save.is_to_stdout() && console.look.is_terminal {
             return Err(usage_error("this could print binary data on a terminal; give -o a file, or redirect it"));
         }
         let (path, walk) = (self.filter.narrow(path)?, console.walk(&self.inputs));
-        let edit =
-            edit(path.clone()).on_missing(if create == Some(true) { Missing::Create } else { Missing::default() });
+        let edit = flags.into_iter().fold(edit(path.clone()), |edit, flags| flags.apply(edit));
         let look = console.look;
         let summary = walk.edit(
             &edit,
@@ -176,24 +191,13 @@ impl Target {
                 event => console.print(event),
             },
         )?;
-        if summary.matches == 0 && !console.has_failed() {
-            if create == Some(false) {
-                console.note("to add keys that are missing, use --create");
-            }
-            // A pipe cannot be read again.
-            if self.inputs.iter().any(|input| input.is_file()) {
-                explain_miss(console, &walk, &path);
-            }
+        if summary.matches == 0
+            && !console.has_failed()
+            && flags.is_some_and(|it| !it.create)
+            && path.unquoted().is_none()
+        {
+            console.note("to add keys that are missing, use --create");
         }
         self.save.summarise(console, summary, ["change", "changed"], &count(summary.documents, "document"))
-    }
-}
-
-/// Reads a single document again to say how far the path got.
-fn explain_miss(console: &Console, walk: &Walk, path: &NbtPath) {
-    let mut reader = Reader::default();
-    if let Ok(root) = walk.read_single(&mut reader).and_then(DocumentRef::root) {
-        let path = if console.flags.chunk.is_some() { &path.for_chunks() } else { path };
-        console.note(path.explain_miss(root));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use nbtkit::snbt::PrintOptions;
 use nbtkit::world::{Hits, Output, Query, Walk};
@@ -75,7 +76,6 @@ enum Piece {
     Text(Vec<u8>),
     Total(Total),
     Tally(HashMap<Vec<u8>, u64>),
-    Miss(String),
 }
 
 impl From<Vec<u8>> for Piece {
@@ -99,10 +99,7 @@ impl Formatter<'_> {
         let (mut total, mut tally) = (Total::default(), HashMap::<Vec<u8>, u64>::new());
         let mut value = Vec::new();
         let outcome = Pieces::send(out, |text| {
-            hits.try_for_each(|found| {
-                if !self.conditions.iter().all(|condition| condition.holds(found.value())) {
-                    return Ok(());
-                }
+            hits.try_for_each_where(self.conditions, |found| {
                 total.count += 1;
                 match self.flags {
                     ResultFlags { count: true, .. } => {}
@@ -129,17 +126,8 @@ impl Formatter<'_> {
             let size = tally.keys().map(|value| value.len() + 64).sum();
             out.send_sized(Piece::Tally(tally), size)?;
         }
-        match self.query {
-            _ if total.count > 0 => out.send(Piece::Total(total))?,
-            Query::Path(path) | Query::Peek(path) if is_alone => {
-                let path = if visit.chunk().is_some() { &path.for_chunks() } else { path };
-                out.send(Piece::Miss(format!(
-                    "{}: nothing matches {path}: {}",
-                    visit.location(),
-                    path.explain_miss(visit.root())
-                )))?;
-            }
-            _ => {}
+        if total.count > 0 {
+            out.send(Piece::Total(total))?;
         }
         outcome
     }
@@ -188,10 +176,16 @@ impl ResultFlags {
         let formatter =
             Formatter { flags: self, look: console.look, query, conditions, is_single_file: walk.is_single_file() };
         let (mut total, mut tally) = (Total::default(), HashMap::<Vec<u8>, u64>::new());
-        let (mut has_printed, mut miss) = (false, None);
+        let (mut has_printed, is_explained) = (false, AtomicBool::new(false));
         until_pipe_closes(walk.search(
             query,
-            |hits, out| formatter.document(hits, out),
+            |hits, out| {
+                // The walk itself explains a miss in a single document.
+                if formatter.is_single_file && !matches!(query, Query::Text(_)) {
+                    is_explained.store(true, Ordering::Relaxed);
+                }
+                formatter.document(hits, out)
+            },
             |event| {
                 match console.item(event) {
                     Some(Piece::Text(text)) => {
@@ -202,17 +196,14 @@ impl ResultFlags {
                     Some(Piece::Tally(part)) => {
                         part.into_iter().for_each(|(value, count)| *tally.entry(value).or_default() += count)
                     }
-                    Some(Piece::Miss(why)) => miss = Some(why),
                     None => {}
                 }
                 Ok(())
             },
         ))?;
         let is_found = has_printed || total.count > 0;
-        match miss {
-            Some(why) => console.note(why),
-            None if is_found => {}
-            None => console.note_empty_chunk(),
+        if !is_found && !is_explained.into_inner() {
+            console.note_empty_chunk();
         }
         if self.count {
             writeln!(console, "{}", total.count)?;
