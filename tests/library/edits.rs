@@ -274,7 +274,11 @@ fn a_preview_tells_each_change_and_each_new_type() {
 fn a_preview_leaves_out_elements_that_only_gain_a_wrapper() {
     let mut paths = Vec::new();
     let edit = set("a[1]", "x").allow_retyping();
-    edit.preview(&tag("{a:[1,2,3]}"), |change| Ok(paths.push(change.path.to_owned()))).unwrap();
+    edit.preview(&tag("{a:[1,2,3]}"), |change| {
+        paths.push(change.path.to_owned());
+        Ok(())
+    })
+    .unwrap();
     assert_eq!(paths, ["a[1]"]);
 }
 
