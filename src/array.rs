@@ -197,6 +197,22 @@ impl<T: Element> Iterator for ArrayIter<'_, T> {
         }
     }
 
+    /// One loop for each form, which the compiler can vectorise.
+    #[inline]
+    fn fold<B, F: FnMut(B, T) -> B>(mut self, mut all: B, mut add: F) -> B {
+        match self.0.0 {
+            Repr::Native(slice) => slice.iter().copied().fold(all, add),
+            Repr::Big(slice) => slice.iter().map(|&stored| stored.into()).fold(all, add),
+            Repr::Little(slice) => slice.iter().map(|&stored| stored.into()).fold(all, add),
+            Repr::Varints { .. } => {
+                for value in self.by_ref() {
+                    all = add(all, value);
+                }
+                all
+            }
+        }
+    }
+
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         (self.0.len(), Some(self.0.len()))

@@ -106,6 +106,18 @@ pub trait Node<'a>: Copy + sealed::Sealed {
         None
     }
 
+    /// The payload as the writer would write it in `encoding`, if that is at hand and no deeper than
+    /// `depth_left`.
+    #[doc(hidden)]
+    #[inline]
+    fn as_written(self, _encoding: u8, _depth_left: usize) -> Option<&'a [u8]> {
+        None
+    }
+
+    /// About how many bytes the payload takes, for a buffer's capacity.
+    #[doc(hidden)]
+    fn size_hint(self) -> usize;
+
     /// False if it is quick to tell that no compound at or below this tag has `key`.
     #[doc(hidden)]
     fn may_contain_key(self, _key: &str) -> bool {

@@ -139,6 +139,14 @@ impl<'o, W: Wire> Writer<'o, W> {
         })
     }
 
+    /// Copies a list or a compound that still has the bytes that it was read from.
+    #[inline]
+    fn copy<'a>(&mut self, at: usize, tag: impl Node<'a>, depth: usize) -> Option<usize> {
+        let bytes = tag.as_written(W::ENCODING as u8, self.limits.depth.saturating_sub(depth))?;
+        self.end_at(at).extend_from_slice(bytes);
+        Some(self.out.len())
+    }
+
     #[inline(never)]
     fn byte_array(&mut self, at: usize, array: &[i8]) -> Result<usize> {
         let out = self.end_at(at);
@@ -167,6 +175,9 @@ impl<'o, W: Wire> Writer<'o, W> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn list<'a>(&mut self, at: usize, list: impl AsNode<'a>, depth: usize) -> Result<usize> {
+        if let Some(end) = self.copy(at, list.as_node(), depth) {
+            return Ok(end);
+        }
         let depth = self.limits.descend(depth)?;
         let kind = list.as_node().element_kind().unwrap_or_default();
         let len = checked_length(list.as_node().elements().len())?;
@@ -205,6 +216,9 @@ impl<'o, W: Wire> Writer<'o, W> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn entries<'a>(&mut self, mut at: usize, compound: impl Node<'a>, depth: usize) -> Result<usize> {
+        if let Some(end) = self.copy(at, compound, depth) {
+            return Ok(end);
+        }
         let depth = self.limits.descend(depth)?;
         let Value::Compound(compound) = compound.value() else { return Ok(at) };
         for (position, (key, value)) in compound.as_node().entries().enumerate() {

@@ -44,6 +44,10 @@ impl Inflater {
         &self.buffer[..self.len]
     }
 
+    pub fn capacity(&self) -> usize {
+        self.buffer.capacity()
+    }
+
     /// Decompresses a chunk whose stream should end at `stated`, and may end a byte later if
     /// `input` has one.
     pub fn chunk(&mut self, codec: ChunkCompression, input: &[u8], stated: usize, limits: Limits) -> Result<Ending> {

@@ -1,7 +1,6 @@
 //! What lies around the roots of a binary file: a header, further roots, bytes to spare.
 
-use super::{Format, Frame, Layout};
-use crate::compress::Compression;
+use super::Frame;
 use crate::error::{Error, Result};
 use crate::index::Tape;
 use crate::kind::TagKind;
@@ -35,7 +34,6 @@ pub(super) fn set_header_length(file: &mut [u8], uncounted: usize) -> Result<()>
 }
 
 /// Indexes the roots. It leaves bytes to spare for the caller to judge.
-#[inline(always)]
 pub(super) fn index(
     tape: &mut Tape<'_>,
     bytes: &[u8],
@@ -44,7 +42,7 @@ pub(super) fn index(
     lenient: bool,
 ) -> Result<Frame> {
     tape.restart(format.encoding());
-    let mut layout = Layout { compression: Compression::None, ..Layout::new(Format::Binary(format)) };
+    let mut layout = Frame::uncompressed(format).layout;
     let mut start = if let Extent::At(offset) = extent { offset } else { 0 };
     let mut stated_end = bytes.len();
     if format == NbtFormat::BedrockLevel {
@@ -61,15 +59,28 @@ pub(super) fn index(
         Some(kind) if !lenient && kind != TagKind::Compound => return Err(not_a_compound(kind).at_offset(start)),
         _ => tape.push_root(bytes, start, format.names_its_root())?,
     };
-    // A lone 0A is likelier a newline that an editor added than the start of a root.
-    let starts_compound = |at: usize| at + 1 < bytes.len() && bytes[at] == TagKind::Compound.id();
-    while extent == Extent::All && starts_compound(start) && starts_compound(end) && end < stated_end {
-        end = tape.push_root(bytes, end, format.names_its_root())?;
+    if extent == Extent::All && bytes[start] == TagKind::Compound.id() {
+        end = push_more_roots(tape, bytes, format, end, stated_end)?;
     }
     if end > stated_end {
         return Err(wrong_length(stated_end - start, end - start, start));
     }
     Ok(Frame { start, end, ..Frame::new(layout) })
+}
+
+fn push_more_roots(tape: &mut Tape<'_>, bytes: &[u8], format: NbtFormat, mut end: usize, stated_end: usize) -> Result<usize> {
+    // A lone 0A is likelier a newline that an editor added than the start of a root.
+    while end < stated_end && matches!(bytes[end..], [0x0A, _, ..]) {
+        end = tape.push_root(bytes, end, format.names_its_root())?;
+    }
+    Ok(end)
+}
+
+/// Deals with what follows a first root that is a compound, in a format without a header.
+#[inline(never)]
+pub(super) fn index_rest(tape: &mut Tape<'_>, bytes: &[u8], format: NbtFormat, extent: Extent, end: usize, lenient: bool) -> Result<usize> {
+    let end = if extent == Extent::All { push_more_roots(tape, bytes, format, end, bytes.len())? } else { end };
+    if end < bytes.len() && !lenient { Err(bytes_to_spare(end, bytes.len())) } else { Ok(end) }
 }
 
 #[cold]

@@ -6,6 +6,7 @@ use bumpalo::Bump;
 
 use super::layout::SMALL_FILE;
 use super::{Format, Layout, binary, text};
+use crate::compress::Compression;
 use crate::edit::{Edit, Patch, rewrite_text, splice};
 use crate::error::{Error, ErrorKind, Result};
 use crate::index::{Indexed, Tape};
@@ -35,6 +36,11 @@ impl Frame {
     #[inline]
     pub fn new(layout: Layout) -> Self {
         Self { layout, start: 0, end: 0, widening: 0, has_comments: false, may_be_json: false, after_stream: 0 }
+    }
+
+    #[inline]
+    pub fn uncompressed(format: NbtFormat) -> Self {
+        Self::new(Layout { compression: Compression::None, ..Layout::new(Format::Binary(format)) })
     }
 }
 

@@ -23,4 +23,4 @@ pub use named::{
 pub use options::{NbtReadOptions, NbtWriteOptions};
 pub use owned::Document;
 pub use reader::Reader;
-pub(crate) use reader::{Expect, read_limited};
+pub(crate) use reader::{Expect, read_limited, with_reader};

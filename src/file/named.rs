@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::binary::{Extent, bytes_to_spare};
 use super::layout::SMALL_FILE;
-use super::{DocumentRef, Expect, Format, Layout, NbtReadOptions, NbtWriteOptions, Reader, read_limited};
+use super::{DocumentRef, Expect, Format, Layout, NbtReadOptions, NbtWriteOptions, Reader, read_limited, with_reader};
 use crate::compress::Compression;
 use crate::error::{Error, InFile, Result};
 use crate::limits::Limits;
@@ -40,34 +40,31 @@ pub struct NbtReadResult {
     pub end: usize,
 }
 
-fn named((name, root): (StrRef<'_>, NbtRef<'_>)) -> Result<NamedTag> {
-    let wrong_type = || Error::wrong_type("a Compound as the root (a Document can hold any)", root.kind());
-    Ok(NamedTag::new(name.decode_key()?, root.as_compound().ok_or_else(wrong_type)?.to_compound()?))
-}
-
+#[inline]
 fn only_root(document: DocumentRef<'_>, lenient: bool) -> Result<NamedTag> {
-    let root = document.root()?;
-    if !lenient && root.byte_range().end < document.frame.end + document.frame.widening {
-        let several = || Error::malformed("the text has several roots");
-        return Err(document.bytes().map_or_else(several, |bytes| bytes_to_spare(root.byte_range().end, bytes.len())));
+    let mut roots = document.roots();
+    let Some((name, root)) = roots.next() else { return document.root().map(|_| NamedTag::default()) };
+    if !lenient && roots.next().is_some() {
+        return Err(bytes_to_spare(root.byte_range().end, document.size()));
     }
-    document.roots().next().map_or_else(|| Ok(NamedTag::default()), named)
-}
-
-fn read_one(bytes: &[u8], path: Option<&Path>, options: &NbtReadOptions) -> Result<NamedTag> {
-    only_root(Reader::new(options.clone()).decoder.decode(bytes, Expect::Options(path), Extent::One)?, options.lenient)
+    let wrong_type = || Error::wrong_type("a Compound as the root (a Document can hold any)", root.kind());
+    let name = if name == "" { String::new() } else { name.decode_key()?.into_owned() };
+    Ok(NamedTag { name, tag: root.as_compound().ok_or_else(wrong_type)?.to_compound()? })
 }
 
 /// Reads one root. Unless reading is lenient, bytes after it are `MalformedData`.
 pub fn read_bytes(bytes: &[u8], options: &NbtReadOptions) -> Result<NamedTag> {
-    read_one(bytes, None, options)
+    with_reader(options, |reader| only_root(reader.decoder.read(bytes, Extent::One)?, options.lenient))
 }
 
 /// As [`read_bytes`], from a file.
 pub fn read_file(path: impl AsRef<Path>, options: &NbtReadOptions) -> Result<NamedTag> {
-    let (path, mut reader) = (path.as_ref(), Reader::new(options.clone()));
-    reader.fill_from(path)?;
-    read_one(&reader.input, Some(path), options).in_file(path)
+    let path = path.as_ref();
+    with_reader(options, |reader| {
+        reader.fill_from(path)?;
+        only_root(reader.decoder.decode(&reader.input, Expect::Options(Some(path)), Extent::One)?, options.lenient)
+    })
+    .in_file(path)
 }
 
 /// As [`read_bytes`], from a stream, to its end.
@@ -81,9 +78,10 @@ pub fn read_from(source: impl io::Read, options: &NbtReadOptions) -> Result<Name
 ///
 /// An offset past the end, gzip, zlib and detection are `InvalidArgument`.
 pub fn read_bytes_at(bytes: &[u8], offset: usize, options: &NbtReadOptions) -> Result<NbtReadResult> {
-    let mut reader = Reader::new(options.clone());
-    let document = reader.read_at(bytes, offset)?;
-    Ok(NbtReadResult { tag: only_root(document, true)?, end: document.frame.end })
+    with_reader(options, |reader| {
+        let document = reader.read_at(bytes, offset)?;
+        Ok(NbtReadResult { tag: only_root(document, true)?, end: document.frame.end })
+    })
 }
 
 /// Reads roots until the input is used up. Empty input has none.

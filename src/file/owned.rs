@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use super::{DocumentRef, Frame, NbtReadOptions, Reader};
+use super::{DocumentRef, Frame, NbtReadOptions, with_reader};
 use crate::error::Result;
 use crate::index::{Indexed, Slot};
 use crate::view::NbtRef;
@@ -18,7 +18,7 @@ self_cell::self_cell!(
 
 /// A document that can be returned, cached or sent to a thread, and still hands out views.
 ///
-/// To read many documents one after another, a [`Reader`] saves the copy that this makes.
+/// To read many documents one after another, a [`Reader`](crate::Reader) saves the copy that this makes.
 pub struct Document {
     held: Held,
     frame: Frame,
@@ -27,12 +27,12 @@ pub struct Document {
 impl Document {
     /// Reads a file's bytes.
     pub fn read(bytes: &[u8], options: &NbtReadOptions) -> Result<Self> {
-        Reader::new(options.clone()).read(bytes).map(Self::from)
+        with_reader(options, |reader| reader.read(bytes).map(Self::from))
     }
 
     /// Reads a file.
     pub fn open(path: impl AsRef<Path>, options: &NbtReadOptions) -> Result<Self> {
-        Reader::new(options.clone()).read_file(path).map(Self::from)
+        with_reader(options, |reader| reader.read_file(path).map(Self::from))
     }
 
     /// The borrowed form, which has the rest of the methods.

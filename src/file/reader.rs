@@ -1,5 +1,6 @@
 //! The reader, which owns the buffers that one document after another is read into.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -12,10 +13,11 @@ use super::{DocumentRef, Format, Frame, NbtReadOptions, detect, foreign};
 use crate::compress::{Compression, Inflater};
 use crate::error::{Error, ErrorKind, InFile, Result};
 use crate::index::Tape;
+use crate::kind::TagKind;
 use crate::limits::Limits;
 use crate::memory;
 use crate::view::total_widening;
-use crate::wire::Encoding;
+use crate::wire::{Encoding, NbtFormat};
 
 /// Reads documents as borrowed views. Once its buffers have grown, it allocates nothing.
 ///
@@ -62,8 +64,9 @@ impl Reader {
     }
 
     /// Decompresses, checks and indexes a whole file's bytes, which may hold several roots.
+    #[inline]
     pub fn read<'a>(&'a mut self, bytes: &'a [u8]) -> Result<DocumentRef<'a>> {
-        self.decoder.decode(bytes, Expect::Options(None), Extent::All)
+        self.decoder.read(bytes, Extent::All)
     }
 
     /// As [`read`](Self::read), in a given format, which may be a text format.
@@ -81,7 +84,7 @@ impl Reader {
         if options.detect || matches!(options.compression, Compression::Gzip | Compression::Zlib) {
             return Err(Error::invalid("reading at an offset takes neither compression nor detection"));
         }
-        self.decoder.decode(bytes, Expect::Options(None), Extent::At(offset))
+        self.decoder.read(bytes, Extent::At(offset))
     }
 
     /// As [`read`](Self::read), from a file.
@@ -113,6 +116,25 @@ impl Reader {
     }
 }
 
+/// Lends a reader that this thread keeps, so that a function of one call need not set one up.
+#[inline]
+pub(crate) fn with_reader<T>(options: &NbtReadOptions, read: impl FnOnce(&mut Reader) -> T) -> T {
+    thread_local! {
+        static KEPT: Cell<Option<Box<Reader>>> = const { Cell::new(None) };
+    }
+    let mut reader = KEPT.try_with(Cell::take).ok().flatten().unwrap_or_default();
+    reader.decoder.options = options.clone();
+    let result = read(&mut reader);
+    let Decoder { arena, inflater, converted, .. } = &reader.decoder;
+    if arena.allocated_bytes() + inflater.capacity() + converted.capacity() + reader.input.capacity() <= MOST_KEPT {
+        let _ = KEPT.try_with(|kept| kept.set(Some(reader)));
+    }
+    result
+}
+
+/// A thread does not keep the buffers of a larger document.
+const MOST_KEPT: usize = 2 << 20;
+
 /// Reads a stream to its end into `buffer`, and refuses one that is sure to pass the size limit.
 pub(crate) fn read_limited(source: impl Read, size: u64, limits: Limits, buffer: &mut Vec<u8>) -> Result<()> {
     // Compression makes data that does not compress a little larger.
@@ -127,7 +149,31 @@ pub(crate) fn read_limited(source: impl Read, size: u64, limits: Limits, buffer:
 }
 
 impl Decoder {
+    /// As `decode` by the options. The commonest input, one uncompressed compound in a known encoding,
+    /// takes a way without the fixed costs of the others.
     #[inline(always)]
+    pub(super) fn read<'a>(&'a mut self, input: &'a [u8], extent: Extent) -> Result<DocumentRef<'a>> {
+        let NbtReadOptions { format, compression, detect, lenient, .. } = self.options;
+        let (limits, start) = (self.options.limits(), if let Extent::At(offset) = extent { offset } else { 0 });
+        if detect
+            || format == NbtFormat::BedrockLevel
+            || matches!(compression, Compression::Gzip | Compression::Zlib)
+            || input.get(start) != Some(&TagKind::Compound.id())
+            || input.len() > limits.size
+        {
+            return self.decode(input, Expect::Options(None), extent);
+        }
+        self.arena.reset();
+        let mut tape = Tape::new(&self.arena, format.encoding(), limits, lenient);
+        let mut end = tape.push_root(input, start, format.names_its_root())?;
+        if end < input.len() && !matches!(extent, Extent::At(_)) {
+            end = binary::index_rest(&mut tape, input, format, extent, end, lenient)?;
+        }
+        let frame = self.arena.alloc_with(|| Frame { start, end, ..Frame::uncompressed(format) });
+        Ok(DocumentRef::new(tape.finish(input), frame))
+    }
+
+    #[inline(never)]
     pub(super) fn decode<'a>(
         &'a mut self,
         input: &'a [u8],

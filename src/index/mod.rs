@@ -67,6 +67,16 @@ impl Slot {
         self.start() - self.key_len()..self.start()
     }
 
+    /// The same tag in a copy of the bytes and the slots from `root`, which is at `index`.
+    #[inline(always)]
+    pub fn rebased(self, root: Self, index: usize) -> Self {
+        Self { head: self.head, start: self.start - root.start, end: self.end - root.start, next: self.next - index as u32 }
+    }
+
+    pub fn without_key(self) -> Self {
+        Self { head: self.id().into(), ..self }
+    }
+
     pub fn is_finished(self) -> bool {
         self.end != UNFINISHED
     }

@@ -5,6 +5,9 @@ use std::{fmt, mem, slice, vec};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::from_view::{Purpose, push_reserved};
+use super::stored::{Stored, Written};
+use super::key::ShortKey;
 use super::{Borrowed, Key, NbtList, NbtTag, Spares};
 use crate::error::Error;
 use crate::node::typed_getters;
@@ -16,6 +19,9 @@ pub(super) type Entry = (Key, NbtTag);
 const MOST_UNINDEXED: usize = 128;
 
 /// Named tags in insertion order. Setting a key that is present keeps its position.
+///
+/// A large one that was read keeps its bytes: it opens when it is first looked into, and is written
+/// by copying until it is borrowed mutably. That changes no result.
 #[derive(Clone)]
 pub struct NbtCompound(Repr);
 
@@ -23,6 +29,7 @@ pub struct NbtCompound(Repr);
 enum Repr {
     Small(Vec<Entry>),
     Large(Box<Large>),
+    Stored(Box<Stored<NbtCompound>>),
 }
 
 #[derive(Clone, Default)]
@@ -48,6 +55,7 @@ impl Large {
 macro_rules! typed_setters {
     ($($name:ident $kind:ident $value:ty;)*) => {$(
         #[doc = concat!("Sets `key` to a tag of type ", stringify!($kind), ".")]
+        #[inline]
         pub fn $name(&mut self, key: impl AsRef<str>, value: $value) {
             self.set(key, NbtTag::$kind(value.into()));
         }
@@ -58,6 +66,27 @@ impl NbtCompound {
     /// An empty compound, which allocates nothing.
     pub const fn new() -> Self {
         Self(Repr::Small(Vec::new()))
+    }
+
+    pub(super) fn stored(stored: Box<Stored<Self>>) -> Self {
+        Self(Repr::Stored(stored))
+    }
+
+    #[inline]
+    pub(super) fn as_written(&self) -> Option<Written<'_>> {
+        if let Repr::Stored(stored) = &self.0 { Some(stored.as_written()) } else { None }
+    }
+
+    #[inline(never)]
+    fn opened(stored: &Stored<Self>) -> &Self {
+        stored.opened.get_or_init(|| stored.open(Purpose::Reading))
+    }
+
+    #[inline]
+    fn open_for_changing(&mut self) {
+        if let Repr::Stored(stored) = &self.0 {
+            *self = stored.open(Purpose::Changing);
+        }
     }
 
     #[inline]
@@ -74,15 +103,26 @@ impl NbtCompound {
     pub(super) fn entries(&self) -> &[Entry] {
         match &self.0 {
             Repr::Small(entries) => entries,
+            _ => self.other_entries(),
+        }
+    }
+
+    #[inline(never)]
+    fn other_entries(&self) -> &[Entry] {
+        match &self.0 {
+            Repr::Small(entries) => entries,
             Repr::Large(large) => &large.entries,
+            Repr::Stored(stored) => Self::opened(stored).entries(),
         }
     }
 
     #[inline]
     fn entries_mut(&mut self) -> &mut Vec<Entry> {
+        self.open_for_changing();
         match &mut self.0 {
             Repr::Small(entries) => entries,
             Repr::Large(large) => &mut large.entries,
+            Repr::Stored(_) => unreachable!("it was just opened"),
         }
     }
 
@@ -90,30 +130,46 @@ impl NbtCompound {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn fill(&mut self, empty: Vec<Entry>) -> &mut Vec<Entry> {
         mem::forget(mem::replace(&mut self.0, Repr::Small(empty)));
-        self.entries_mut()
+        let Repr::Small(entries) = &mut self.0 else { unreachable!() };
+        entries
     }
 
+    fn into_entries(mut self) -> Vec<Entry> {
+        mem::take(self.entries_mut())
+    }
+
+    /// The entries that have been built so far.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn into_entries(mut self) -> Vec<Entry> {
-        let entries = match mem::replace(&mut self.0, Repr::Small(Vec::new())) {
+    pub(super) fn into_built(mut self) -> Vec<Entry> {
+        let repr = mem::replace(&mut self.0, Repr::Small(Vec::new()));
+        mem::forget(self);
+        match repr {
             Repr::Small(entries) => entries,
             Repr::Large(large) => large.entries,
-        };
-        mem::forget(self);
-        entries
+            Repr::Stored(stored) => stored.opened.into_inner().map_or_else(Vec::new, Self::into_entries),
+        }
     }
 
     #[inline]
     pub(super) fn position(&self, key: &str) -> Option<usize> {
-        self.position_of_bytes(key.as_bytes())
+        match (&self.0, ShortKey::new(key)) {
+            (Repr::Small(entries), Some(key)) => entries.iter().position(|(stored, _)| stored.is_short(&key)),
+            _ => self.other_position(key),
+        }
     }
 
-    #[inline]
-    fn position_of_bytes(&self, key: &[u8]) -> Option<usize> {
+    #[inline(never)]
+    fn other_position(&self, key: &str) -> Option<usize> {
         match &self.0 {
-            Repr::Small(entries) => entries.iter().position(|(stored, _)| stored.as_bytes() == key),
-            Repr::Large(large) => large.position(key),
+            Repr::Small(entries) => entries.iter().position(|(stored, _)| stored.as_bytes() == key.as_bytes()),
+            Repr::Large(large) => large.position(key.as_bytes()),
+            Repr::Stored(stored) => Self::opened(stored).position(key),
         }
+    }
+
+    fn position_for_changing(&mut self, key: &str) -> Option<usize> {
+        self.open_for_changing();
+        self.position(key)
     }
 
     /// The number of entries.
@@ -140,7 +196,7 @@ impl NbtCompound {
 
     /// The value of `key`, for changing.
     pub fn get_mut(&mut self, key: &str) -> Option<&mut NbtTag> {
-        self.position(key).map(|at| self.value_at_mut(at))
+        self.position_for_changing(key).map(|at| self.value_at_mut(at))
     }
 
     pub(crate) fn value_at_mut(&mut self, position: usize) -> &mut NbtTag {
@@ -148,18 +204,31 @@ impl NbtCompound {
     }
 
     /// Sets `key`, and returns the value that it had.
+    #[inline]
     pub fn set(&mut self, key: impl AsRef<str>, value: impl Into<NbtTag>) -> Option<NbtTag> {
-        self.set_key(Key::new(key.as_ref()), value.into())
+        let key = key.as_ref();
+        if let (Repr::Small(entries), Some(key)) = (&mut self.0, ShortKey::new(key))
+            && entries.len() < MOST_UNINDEXED
+            && !entries.iter().any(|(stored, _)| stored.is_short(&key))
+        {
+            if entries.len() == entries.capacity() {
+                Borrowed::grow(entries, |spares| &mut spares.entries);
+            }
+            push_reserved(entries, (Key::Short(key), value.into()));
+            return None;
+        }
+        self.set_any(key, value.into())
     }
 
-    fn set_key(&mut self, key: Key, value: NbtTag) -> Option<NbtTag> {
-        if let Some(at) = self.position_of_bytes(key.as_bytes()) {
+    #[inline(never)]
+    fn set_any(&mut self, key: &str, value: NbtTag) -> Option<NbtTag> {
+        if let Some(at) = self.position_for_changing(key) {
             return Some(mem::replace(self.value_at_mut(at), value));
         }
-        self.entries_mut().push((key, value));
+        self.entries_mut().push((Key::new(key), value));
         match &mut self.0 {
-            Repr::Small(entries) => *self = Self::from_distinct(mem::take(entries)),
             Repr::Large(large) => large.index(large.entries.len() - 1),
+            _ => *self = Self::from_distinct(mem::take(self.entries_mut())),
         }
         None
     }
@@ -167,7 +236,7 @@ impl NbtCompound {
     /// Removes `key` and returns its value. Later entries move up, so to remove many keys use
     /// [`retain`](Self::retain).
     pub fn remove(&mut self, key: &str) -> Option<NbtTag> {
-        let removed = self.position(key)?;
+        let removed = self.position_for_changing(key)?;
         if let Repr::Large(large) = &mut self.0 {
             large.positions.retain(|at| {
                 let stays = *at != removed;
@@ -222,12 +291,14 @@ impl NbtCompound {
 
     /// The list at `key` for changing, with the errors of [`get_list`](Self::get_list).
     pub fn get_list_mut(&mut self, key: &str) -> Result<&mut NbtList, Error> {
+        self.open_for_changing();
         self.get_list(key)?;
         self.get_mut(key).and_then(NbtTag::as_list_mut).ok_or_else(|| Error::missing_key(key))
     }
 
     /// The compound at `key` for changing, with the errors of [`get_compound`](Self::get_compound).
     pub fn get_compound_mut(&mut self, key: &str) -> Result<&mut Self, Error> {
+        self.open_for_changing();
         self.get_compound(key)?;
         self.get_mut(key).and_then(NbtTag::as_compound_mut).ok_or_else(|| Error::missing_key(key))
     }
@@ -333,8 +404,8 @@ fn without_repeats(entries: Vec<Entry>) -> NbtCompound {
 impl Drop for NbtCompound {
     #[inline]
     fn drop(&mut self) {
-        if !self.is_empty() {
-            Borrowed::if_any(|spares| spares.keep_entries(mem::take(self.entries_mut())));
+        if !matches!(&self.0, Repr::Small(entries) if entries.is_empty()) {
+            Borrowed::if_any(|spares| spares.keep_entries(mem::take(self).into_built()));
         }
     }
 }
@@ -347,7 +418,7 @@ impl Default for NbtCompound {
 
 impl PartialEq for NbtCompound {
     fn eq(&self, other: &Self) -> bool {
-        self.entries() == other.entries()
+        Written::equals(self.as_written(), other.as_written()).unwrap_or_else(|| self.entries() == other.entries())
     }
 }
 

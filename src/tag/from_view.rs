@@ -1,40 +1,143 @@
 //! From a view to an owned tree, with every capacity taken from the index.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use super::compound::{Entry, Repeats};
+use super::stored::{Backing, Stored};
 use super::{Borrowed, CompoundBuilder, Key, NbtCompound, NbtList, NbtTag, Spares};
 use crate::error::Result;
 use crate::index::{Indexed, Slot};
 use crate::kind::TagKind;
 use crate::limits::Budget;
+use crate::memory;
 use crate::node::{AsNode, Node, Value};
-use crate::text::NbtString;
+use crate::text::{NbtString, ascii_str, is_plain_within};
 use crate::view::{CompoundRef, ListRef, NbtRef};
 use crate::wire::{Wire, with_wire};
+
+macro_rules! with_converter {
+    ($whole:expr, $source:expr, |$converter:ident| $work:expr) => {{
+        let (whole, source, mut borrowed) = ($whole, $source, Borrowed::new());
+        with_wire!(whole.encoding, W => {
+            let mut $converter = Converter::<W> { whole, source, spares: borrowed.get(), wire: PhantomData };
+            $work
+        })
+    }};
+}
+
+/// A container of fewer tags is built at once, which costs no more than putting that off.
+const FEWEST_STORED: usize = 16;
+
+/// Building a tag costs about as much as copying this many bytes. A container with more for each
+/// of its tags is mostly arrays, which storing it would copy twice.
+const BYTES_PER_TAG: usize = 512;
 
 impl NbtRef<'_> {
     /// An owned copy. It fails on a string that does not decode, and on a tree that would take
     /// more memory than the limits allow. A repeated key keeps its first position and last value.
+    ///
+    /// A large list or compound keeps its bytes, and opens a level at a time as it is looked into.
+    #[inline]
     pub fn to_tag(self) -> Result<NbtTag> {
-        self.to_tag_within(&mut self.indexed.budget())
+        self.check_cost()?;
+        self.convert()
     }
 
     /// As `to_tag`, for one of many trees that share a budget.
     pub(crate) fn to_tag_within(self, budget: &mut Budget) -> Result<NbtTag> {
-        let (whole, mut tag) = (self.indexed, None);
-        let mut borrowed = Borrowed::new();
-        let spares = borrowed.get();
-        with_wire!(whole.encoding, W => Converter::<W> { whole, budget, spares, wire: PhantomData }.tag(self, &mut tag))
-            .map_err(|error| self.locate(error))?;
+        budget.spend(self.tree_cost()).map_err(|error| self.locate(error))?;
+        self.convert()
+    }
+
+    #[inline]
+    fn check_cost(self) -> Result<()> {
+        // No budget is so small that a small document's tree could pass it.
+        if self.indexed.bytes.len() <= memory::SMALL || self.byte_range().len() <= memory::SMALL {
+            return Ok(());
+        }
+        self.indexed.budget().spend(self.tree_cost()).map_err(|error| self.locate(error))
+    }
+
+    /// The memory that the tree takes beyond its bytes, once all of it is open.
+    #[inline(never)]
+    fn tree_cost(self) -> usize {
+        let indexed = self.indexed;
+        let below = if self.kind().is_number() { 0..0 } else { self.slot_index()..self.slot().next() };
+        let cost = |index: usize| {
+            let tag = NbtRef::of_slot(indexed, index, indexed.slots[index]);
+            let len = tag.elements().len();
+            match tag.kind() {
+                TagKind::Compound => indexed.children(index).count().saturating_mul(CompoundBuilder::ENTRY_COST + Budget::BLOCK),
+                // A short vector's capacity is rounded up, and other elements have blocks of their own.
+                TagKind::List if len > 64 && tag.element_kind().is_some_and(TagKind::is_number) => len.saturating_mul(size_of::<NbtTag>()),
+                TagKind::List => len.saturating_mul(2 * size_of::<NbtTag>()),
+                // A varint takes up to seven bytes more in a tree, and a string as many again.
+                TagKind::IntArray | TagKind::LongArray if indexed.encoding.width(TagKind::Int).is_none() => len.saturating_mul(7),
+                TagKind::String if tag.as_string().is_some_and(|text| text.as_plain().is_none()) => tag.byte_range().len(),
+                _ => 0,
+            }
+        };
+        below.map(cost).fold(0, usize::saturating_add)
+    }
+
+    fn convert(self) -> Result<NbtTag> {
+        let mut tag = None;
+        with_converter!(self.indexed, self.source(), |converter| converter.tag(self, &mut tag)).map_err(|error| self.locate(error))?;
         Ok(tag.unwrap_or(NbtTag::Byte(0)))
+    }
+
+    #[inline]
+    fn source(self) -> Source<'static> {
+        let may_store = self.kind().nests() && (self.weight() >= FEWEST_STORED || self.byte_range().len() > BYTES_PER_TAG);
+        may_store.then(|| self.canonical_depth()).flatten().map_or(Source::Unchecked, Source::Checked)
+    }
+
+    /// How many tags building a list or a compound would make, roughly.
+    #[inline(always)]
+    fn weight(self) -> usize {
+        match self.slot().next() - self.slot_index() {
+            1 => self.elements().len(),
+            slots => slots,
+        }
     }
 }
 
 impl CompoundRef<'_> {
     /// An owned copy, as [`NbtRef::to_tag`] makes it.
+    #[inline]
     pub fn to_compound(self) -> Result<NbtCompound> {
-        self.as_node().to_tag()?.try_into()
+        let (tag, mut compound) = (self.as_node(), NbtCompound::new());
+        tag.check_cost()?;
+        with_converter!(tag.indexed, tag.source(), |converter| converter.compound(tag, &mut compound)).map_err(|error| tag.locate(error))?;
+        Ok(compound)
+    }
+}
+
+/// Whether the children of a stored tag can leave it once it is open.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Reading,
+    Changing,
+}
+
+impl Stored<NbtCompound> {
+    #[inline(never)]
+    pub(super) fn open(&self, purpose: Purpose) -> NbtCompound {
+        let (mut compound, indexed) = (NbtCompound::new(), &self.backing.indexed());
+        with_converter!(indexed, Source::Stored(&self.backing, purpose), |converter| converter.entries(self.index, &mut compound))
+            .expect("the strings were checked");
+        compound
+    }
+}
+
+impl Stored<NbtList> {
+    #[inline(never)]
+    pub(super) fn open(&self, purpose: Purpose) -> NbtList {
+        let (mut list, indexed) = (NbtList::new(), &self.backing.indexed());
+        with_converter!(indexed, Source::Stored(&self.backing, purpose), |converter| converter.elements(self.index, &mut list))
+            .expect("the strings were checked");
+        list
     }
 }
 
@@ -76,18 +179,27 @@ impl Place for Entry {
 /// Pushes into capacity that is known to be there. Without a way to grow, the value needs no copy
 /// on the stack.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn push_reserved<T>(vec: &mut Vec<T>, value: T) -> Option<&mut T> {
+pub(super) fn push_reserved<T>(vec: &mut Vec<T>, value: T) -> Option<&mut T> {
     if vec.len() == vec.capacity() {
         std::mem::forget(value);
-        unreachable!("the index gives exact lengths");
+        unreachable!("the room was reserved");
     }
     vec.push(value);
     vec.last_mut()
 }
 
+/// What is known of the bytes, which decides whether a container can stay in them.
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Unchecked,
+    /// They are canonical, and at most this deep.
+    Checked(usize),
+    Stored(&'a Arc<Backing>, Purpose),
+}
+
 struct Converter<'a, W> {
     whole: &'a Indexed<'a>,
-    budget: &'a mut Budget,
+    source: Source<'a>,
     spares: &'a mut Spares,
     wire: PhantomData<W>,
 }
@@ -103,11 +215,11 @@ impl<'a, W: Wire> Converter<'a, W> {
     fn tag(&mut self, tag: NbtRef<'_>, place: &mut impl Place) -> Result<()> {
         match tag.kind() {
             TagKind::List => match place.put(NbtTag::List(NbtList::of_kind(tag.element_kind().unwrap_or_default()))) {
-                Some(NbtTag::List(target)) if tag.elements().len() > 0 => self.list(tag.slot_index(), target),
+                Some(NbtTag::List(target)) if tag.elements().len() > 0 => self.list(tag, target),
                 _ => Ok(()),
             },
             TagKind::Compound => match place.put(NbtTag::Compound(NbtCompound::new())) {
-                Some(NbtTag::Compound(target)) => self.compound(tag.slot_index(), target),
+                Some(NbtTag::Compound(target)) => self.compound(tag, target),
                 _ => Ok(()),
             },
             _ => self.leaf(tag, place),
@@ -123,7 +235,7 @@ impl<'a, W: Wire> Converter<'a, W> {
             Value::Long(value) => _ = place.put(NbtTag::Long(value)),
             Value::Float(value) => _ = place.put(NbtTag::Float(value)),
             Value::Double(value) => _ = place.put(NbtTag::Double(value)),
-            Value::String(text) => match text.as_plain_str() {
+            Value::String(_) => match self.plain_str(tag) {
                 Some(plain) => _ = place.put(NbtTag::String(NbtString::Text(self.spares.string(plain)))),
                 None => _ = place.put(self.rare(tag.slot_index())?),
             },
@@ -132,16 +244,17 @@ impl<'a, W: Wire> Converter<'a, W> {
         Ok(())
     }
 
+    #[inline(always)]
+    fn plain_str<'t>(&self, tag: NbtRef<'t>) -> Option<&'t str> {
+        let (bytes, range) = (tag.indexed.bytes, tag.indexed.string_range(tag.slot()));
+        let is_checked = !matches!(self.source, Source::Unchecked);
+        (is_checked || is_plain_within(bytes, range.start, range.len())).then(|| ascii_str(&bytes[range]))?
+    }
+
     /// An array, or a string that is not ASCII.
     #[inline(never)]
     fn rare(&mut self, index: usize) -> Result<NbtTag> {
         let tag = NbtRef::of_slot(self.whole, index, self.whole.slots[index]);
-        // Beyond its bytes, a varint takes up to seven more in a tree, and a string as many again.
-        self.budget.spend(match tag.kind() {
-            TagKind::ByteArray => 0,
-            TagKind::String => tag.byte_range().len(),
-            _ => 7 * tag.elements().len(),
-        })?;
         Ok(match tag.value() {
             Value::ByteArray(array) => NbtTag::ByteArray(array.to_vec()),
             Value::IntArray(array) => NbtTag::IntArray(array.to_vec()),
@@ -150,12 +263,44 @@ impl<'a, W: Wire> Converter<'a, W> {
         })
     }
 
-    fn list(&mut self, index: usize, target: &mut NbtList) -> Result<()> {
+    /// Where a container that is not to be built yet is kept.
+    #[inline(always)]
+    fn store(&self, tag: NbtRef<'_>) -> Option<(Arc<Backing>, usize)> {
+        let weight = tag.weight();
+        let depth = match self.source {
+            _ if weight < FEWEST_STORED => return None,
+            Source::Unchecked => return None,
+            Source::Stored(backing, purpose) if purpose == Purpose::Reading || backing.is_large_part(tag.slot_index()) => {
+                return Some((Arc::clone(backing), tag.slot_index()));
+            }
+            Source::Stored(backing, _) => backing.depth,
+            Source::Checked(depth) => depth,
+        };
+        let tag = NbtRef::of_slot(self.whole, tag.slot_index(), tag.slot());
+        (tag.byte_range().len() / BYTES_PER_TAG < weight).then(|| (Backing::copy_of(tag, depth), 0))
+    }
+
+    #[inline(always)]
+    fn list(&mut self, list: NbtRef<'_>, target: &mut NbtList) -> Result<()> {
+        match self.store(list) {
+            Some(place) => *target = NbtList::stored(Stored::new(place)),
+            None => return self.elements(list.slot_index(), target),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn compound(&mut self, compound: NbtRef<'_>, target: &mut NbtCompound) -> Result<()> {
+        match self.store(compound) {
+            Some(place) => *target = NbtCompound::stored(Stored::new(place)),
+            None => return self.entries(compound.slot_index(), target),
+        }
+        Ok(())
+    }
+
+    fn elements(&mut self, index: usize, target: &mut NbtList) -> Result<()> {
         let indexed = &self.indexed();
         let elements = NbtRef::of_slot(indexed, index, indexed.slots[index]).elements();
-        // A short vector's capacity is rounded up, and other elements have blocks of their own.
-        let is_exact = target.element_kind().is_number() && elements.len() > 64;
-        self.budget.spend(elements.len().saturating_mul(size_of::<NbtTag>() * if is_exact { 1 } else { 2 }))?;
         let tags = target.fill(self.spares.elements.take(elements.len()));
         for element in elements {
             let position = tags.len();
@@ -164,16 +309,18 @@ impl<'a, W: Wire> Converter<'a, W> {
         Ok(())
     }
 
-    fn compound(&mut self, index: usize, target: &mut NbtCompound) -> Result<()> {
+    fn entries(&mut self, index: usize, target: &mut NbtCompound) -> Result<()> {
         let indexed = &self.indexed();
         let children = indexed.children(index);
         let len = children.clone().count();
-        self.budget.spend(len.saturating_mul(CompoundBuilder::ENTRY_COST + Budget::BLOCK))?;
+        let may_repeat = matches!(self.source, Source::Unchecked);
         let (entries, mut repeats) = (target.fill(self.spares.entries.take(len)), Repeats::default());
         for (index, slot) in children {
             let entry = match Key::from_prefix(&indexed.bytes[slot.key().start..], slot.key_len()) {
                 Some(key) => {
-                    repeats.note(&key, entries);
+                    if may_repeat {
+                        repeats.note(&key, entries);
+                    }
                     push_reserved(entries, (key, NbtTag::Byte(0)))
                 }
                 None => self.push_rare_key(slot, entries, &mut repeats)?,

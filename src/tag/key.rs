@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use zerocopy::{Immutable, IntoBytes};
 
-use crate::text::{PADDED, StrRef};
+use crate::text::{PADDED, StrRef, ascii_str};
 
 /// Each text has exactly one form, so derived equality and hashing are right.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -22,7 +22,7 @@ pub(crate) struct ShortKey {
 }
 
 /// For each length, the bits of a block that belong to the key.
-static MASKS: [[u64; 3]; PADDED] = {
+const MASKS: [[u64; 3]; PADDED] = {
     let mut masks = [[0; 3]; PADDED];
     let mut len = 1;
     while len < PADDED {
@@ -37,13 +37,18 @@ impl ShortKey {
     /// The first `len` bytes of `block`, if they are plain and few enough. Does not branch on `len`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn from_block(block: &[u8; PADDED], len: usize) -> Option<Self> {
-        const ONES: u64 = u64::MAX / 255;
-        let mask = MASKS.get(len)?;
         let (stored, _) = block.as_chunks();
-        let mut words = [0; 3];
+        Self::from_words([0, 1, 2].map(|i| u64::from_le_bytes(stored[i])), len)
+    }
+
+    #[inline(always)]
+    fn from_words(mut words: [u64; 3], len: usize) -> Option<Self> {
+        const ONES: u64 = u64::MAX / 255;
+        let masks: &[_] = &MASKS;
+        let mask = masks.get(len)?;
         let mut flags = 0;
         for i in 0..3 {
-            words[i] = u64::from_le_bytes(stored[i]) & mask[i];
+            words[i] &= mask[i];
             flags |= words[i] | (words[i].wrapping_sub(ONES) & mask[i]);
         }
         if flags & (ONES << 7) != 0 {
@@ -53,11 +58,17 @@ impl ShortKey {
         Some(Self { first: [words[0].to_le(), words[1].to_le()], last })
     }
 
-    #[inline]
+    /// Loads the words straight from the text, so that a literal key is worked out at compile time.
+    #[inline(always)]
     pub fn new(text: &str) -> Option<Self> {
-        let mut block = [0; PADDED];
-        block.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
-        Self::from_block(&block, text.len())
+        let (bytes, len) = (text.as_bytes(), text.len());
+        let word = |at: usize| match (bytes.get(at..).and_then(<[u8]>::first_chunk), bytes.last_chunk()) {
+            (Some(&whole), _) => u64::from_le_bytes(whole),
+            (_, Some(&last)) => u64::from_le_bytes(last).unbounded_shr(8 * (at + 8 - len) as u32),
+            _ if at > 0 => 0,
+            _ => bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+        };
+        Self::from_words([word(0), word(8), word(16)], len)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -87,7 +98,11 @@ impl Key {
     #[inline]
     pub fn as_str(&self) -> &str {
         match self {
-            Self::Short(_) => str::from_utf8(self.as_bytes()).unwrap_or_default(),
+            Self::Short(short) => {
+                // The whole block is ASCII, and is checked without a loop.
+                let (block, len) = short.block();
+                ascii_str(block).and_then(|text| text.get(..len.into())).unwrap_or_default()
+            }
             Self::Long(text) => text,
         }
     }
@@ -107,12 +122,15 @@ impl Key {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Short(a), Self::Short(b)) => {
-                a.first[0] == b.first[0] && a.first[1] == b.first[1] && a.last == b.last
-            }
+            (_, Self::Short(short)) => self.is_short(short),
             (Self::Long(a), Self::Long(b)) => a == b,
             _ => false,
         }
+    }
+
+    #[inline(always)]
+    pub fn is_short(&self, b: &ShortKey) -> bool {
+        matches!(self, Self::Short(a) if a.last == b.last && a.first[0] == b.first[0] && a.first[1] == b.first[1])
     }
 
     /// A quick hash of eight bits, to rule out most repeated keys without comparing.

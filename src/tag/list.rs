@@ -2,9 +2,12 @@
 
 use std::{fmt, mem, slice, vec};
 
+use super::from_view::{Purpose, push_reserved};
+use super::stored::{Stored, Written};
 use super::{Borrowed, NbtCompound, NbtTag};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
+use crate::node::Node;
 use crate::text::NbtString;
 
 /// Unnamed tags of one type.
@@ -19,6 +22,8 @@ pub struct NbtList(Repr);
 enum Repr {
     Empty(TagKind),
     Filled(Vec<NbtTag>),
+    /// Never empty.
+    Stored(Box<Stored<NbtList>>),
 }
 
 impl NbtList {
@@ -30,6 +35,45 @@ impl NbtList {
     /// An empty list of `element_kind`.
     pub const fn of_kind(element_kind: TagKind) -> Self {
         Self(Repr::Empty(element_kind))
+    }
+
+    pub(super) fn stored(stored: Box<Stored<Self>>) -> Self {
+        Self(Repr::Stored(stored))
+    }
+
+    #[inline]
+    pub(super) fn as_written(&self) -> Option<Written<'_>> {
+        if let Repr::Stored(stored) = &self.0 { Some(stored.as_written()) } else { None }
+    }
+
+    #[inline(never)]
+    fn opened(stored: &Stored<Self>) -> &[NbtTag] {
+        stored.opened.get_or_init(|| stored.open(Purpose::Reading)).as_slice()
+    }
+
+    /// The element type and the length, which need no opening.
+    #[inline(never)]
+    fn header(stored: &Stored<Self>) -> (TagKind, usize) {
+        stored.view(|list| (list.element_kind().unwrap_or_default(), list.elements().len()))
+    }
+
+    #[inline]
+    fn open_for_changing(&mut self) {
+        if let Repr::Stored(stored) = &self.0 {
+            *self = stored.open(Purpose::Changing);
+        }
+    }
+
+    /// The elements that have been built so far.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn into_built(mut self) -> Vec<NbtTag> {
+        let repr = mem::replace(&mut self.0, Repr::Empty(TagKind::End));
+        mem::forget(self);
+        match repr {
+            Repr::Empty(_) => Vec::new(),
+            Repr::Filled(elements) => elements,
+            Repr::Stored(stored) => stored.opened.into_inner().map_or_else(Vec::new, Vec::from),
+        }
     }
 
     /// `elements` must all be of `kind`.
@@ -53,6 +97,7 @@ impl NbtList {
         match &self.0 {
             Repr::Empty(kind) => *kind,
             Repr::Filled(elements) => elements[0].kind(),
+            Repr::Stored(stored) => Self::header(stored).0,
         }
     }
 
@@ -61,6 +106,7 @@ impl NbtList {
     pub fn as_slice(&self) -> &[NbtTag] {
         match &self.0 {
             Repr::Empty(_) => &[],
+            Repr::Stored(stored) => Self::opened(stored),
             Repr::Filled(elements) => elements,
         }
     }
@@ -68,7 +114,7 @@ impl NbtList {
     /// The number of elements.
     #[inline]
     pub fn len(&self) -> usize {
-        self.as_slice().len()
+        if let Repr::Stored(stored) = &self.0 { Self::header(stored).1 } else { self.as_slice().len() }
     }
 
     /// Whether there are no elements.
@@ -102,10 +148,8 @@ impl NbtList {
     }
 
     fn elements_mut(&mut self) -> &mut [NbtTag] {
-        match &mut self.0 {
-            Repr::Empty(_) => &mut [],
-            Repr::Filled(elements) => elements,
-        }
+        self.open_for_changing();
+        if let Repr::Filled(elements) = &mut self.0 { elements } else { &mut [] }
     }
 
     /// Gives an empty list an empty vector, which the caller must fill with elements of one type.
@@ -137,14 +181,27 @@ impl NbtList {
     }
 
     /// Appends an element.
+    #[inline]
     pub fn push(&mut self, element: impl Into<NbtTag>) -> Result<()> {
-        self.insert(self.len(), element)
+        let element = element.into();
+        match &mut self.0 {
+            Repr::Filled(elements) if elements.len() < elements.capacity() && elements[0].kind() == element.kind() => {
+                push_reserved(elements, element);
+                Ok(())
+            }
+            _ => self.insert(self.len(), element),
+        }
     }
 
     /// Inserts an element before `index`. An index past the end is `InvalidArgument`.
     pub fn insert(&mut self, index: usize, element: impl Into<NbtTag>) -> Result<()> {
         let element = self.check(element.into(), index, self.len() + 1)?;
-        self.change(|elements| elements.insert(index, element));
+        self.change(|elements| {
+            if elements.len() == elements.capacity() {
+                Borrowed::grow(elements, |spares| &mut spares.elements);
+            }
+            elements.insert(index, element);
+        });
         Ok(())
     }
 
@@ -166,7 +223,7 @@ impl NbtList {
 
     /// Removes every element and keeps the type.
     pub fn clear(&mut self) {
-        self.change(Vec::clear);
+        *self = Self::of_kind(self.element_kind());
     }
 }
 
@@ -183,7 +240,8 @@ impl Default for NbtList {
 
 impl PartialEq for NbtList {
     fn eq(&self, other: &Self) -> bool {
-        self.element_kind() == other.element_kind() && self.as_slice() == other.as_slice()
+        Written::equals(self.as_written(), other.as_written())
+            .unwrap_or_else(|| self.element_kind() == other.element_kind() && self.as_slice() == other.as_slice())
     }
 }
 
@@ -214,20 +272,16 @@ impl TryFrom<Vec<NbtTag>> for NbtList {
 impl From<NbtList> for Vec<NbtTag> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn from(mut list: NbtList) -> Self {
-        let repr = mem::replace(&mut list.0, Repr::Empty(TagKind::End));
-        mem::forget(list);
-        match repr {
-            Repr::Empty(_) => Vec::new(),
-            Repr::Filled(elements) => elements,
-        }
+        list.open_for_changing();
+        list.into_built()
     }
 }
 
 impl Drop for NbtList {
     #[inline]
     fn drop(&mut self) {
-        if let Repr::Filled(elements) = &mut self.0 {
-            Borrowed::if_any(|spares| spares.keep_elements(mem::take(elements)));
+        if !matches!(self.0, Repr::Empty(_)) {
+            Borrowed::if_any(|spares| spares.keep_elements(mem::take(self).into_built()));
         }
     }
 }

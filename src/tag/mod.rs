@@ -7,6 +7,7 @@ mod list;
 pub mod macro_lists;
 mod macros;
 mod spares;
+mod stored;
 mod tag_ref;
 
 pub(crate) use compound::CompoundBuilder;

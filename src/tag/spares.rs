@@ -43,6 +43,13 @@ impl Borrowed {
         self.0.get_or_insert_default()
     }
 
+    /// Makes room in a full vector. An empty one may get a spare.
+    #[inline(never)]
+    pub(super) fn grow<T>(full: &mut Vec<T>, shelves: impl FnOnce(&mut Spares) -> &mut Shelves<T>) {
+        const FIRST_CAPACITY: usize = 4;
+        if full.is_empty() { *full = shelves(Self::new().get()).take(FIRST_CAPACITY) } else { full.reserve(1) }
+    }
+
     /// Runs `keep` only on a thread that has spares and is not using them.
     #[inline]
     pub(super) fn if_any(keep: impl FnOnce(&mut Spares)) {
@@ -125,8 +132,8 @@ impl Spares {
                     shelf.push(string);
                 }
             }
-            NbtTag::Compound(compound) => self.keep_entries(compound.into_entries()),
-            NbtTag::List(list) => self.keep_elements(list.into()),
+            NbtTag::Compound(compound) => self.keep_entries(compound.into_built()),
+            NbtTag::List(list) => self.keep_elements(list.into_built()),
             // Saves the call that would find nothing to free.
             number if number.kind().is_number() => mem::forget(number),
             other => drop(other),

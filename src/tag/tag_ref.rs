@@ -1,6 +1,7 @@
 //! The tree interface over owned tags.
 
-use super::{NbtCompound, NbtList, NbtTag};
+use super::stored::Written;
+use super::{Key, NbtCompound, NbtList, NbtTag};
 use crate::error::Error;
 use crate::kind::TagKind;
 use crate::node::{AsNode, Node, Value, number_accessors, sealed};
@@ -83,6 +84,53 @@ impl<'a> TagRef<'a> {
     }
 }
 
+impl<'a> TagRef<'a> {
+    #[inline]
+    fn written(self) -> Option<Written<'a>> {
+        self.as_compound().map_or_else(|| self.as_list()?.as_written(), NbtCompound::as_written)
+    }
+}
+
+/// Takes a list's first and middle elements for all, so that few tags are looked at.
+#[inline]
+fn tag_size_hint(tag: &NbtTag, depth_left: usize) -> usize {
+    match tag {
+        NbtTag::Compound(compound) => compound_size_hint(compound, depth_left),
+        NbtTag::List(list) => list_size_hint(list, depth_left),
+        NbtTag::String(text) => 2 + text.as_str().map_or(0, str::len),
+        NbtTag::ByteArray(array) => 4 + array.len(),
+        NbtTag::IntArray(array) => 4 + 4 * array.len(),
+        NbtTag::LongArray(array) => 4 + 8 * array.len(),
+        NbtTag::Long(_) | NbtTag::Double(_) => 8,
+        _ => 4,
+    }
+}
+
+fn compound_size_hint(compound: &NbtCompound, depth_left: usize) -> usize {
+    match (compound.as_written(), depth_left.checked_sub(1)) {
+        (Some(written), _) => written.bytes.len(),
+        (_, None) => 16 * compound.len(),
+        (_, Some(depth_left)) => {
+            let entry = |(key, value): &(Key, NbtTag)| 3 + key.as_bytes().len() + tag_size_hint(value, depth_left);
+            compound.entries().iter().map(entry).fold(1, usize::saturating_add)
+        }
+    }
+}
+
+fn list_size_hint(list: &NbtList, depth_left: usize) -> usize {
+    match (list.as_written(), depth_left.checked_sub(1)) {
+        (Some(written), _) => written.bytes.len(),
+        (_, Some(depth_left)) if !list.is_empty() => {
+            let [first, middle] = [0, list.len() / 2].map(|at| tag_size_hint(&list.as_slice()[at], depth_left));
+            // The smaller one, since one huge element must not be taken for a million of them.
+            first.min(middle).saturating_mul(list.len() - 1).saturating_add(5 + first.max(middle)).min(MOST_HINTED)
+        }
+        _ => 5 + 16 * list.len(),
+    }
+}
+
+const MOST_HINTED: usize = 16 << 20;
+
 impl sealed::Sealed for TagRef<'_> {}
 
 impl<'a> Node<'a> for TagRef<'a> {
@@ -128,6 +176,27 @@ impl<'a> Node<'a> for TagRef<'a> {
         let position = compound.position(key)?;
         let (key, value) = &compound.entries()[position];
         Some((position, key.as_text(), value.as_node()))
+    }
+
+    fn as_stored(self) -> Option<(u8, &'a [u8])> {
+        self.written().map(|written| (written.encoding as u8, written.bytes))
+    }
+
+    #[inline]
+    fn as_written(self, encoding: u8, depth_left: usize) -> Option<&'a [u8]> {
+        let fits = |written: &Written<'_>| written.encoding as u8 == encoding && written.depth <= depth_left;
+        self.written().filter(fits).map(|written| written.bytes)
+    }
+
+    #[inline]
+    fn size_hint(self) -> usize {
+        const LEVELS: usize = 6;
+        match self.0 {
+            Repr::Tag(tag) => tag_size_hint(tag, LEVELS),
+            Repr::List(list) => list_size_hint(list, LEVELS),
+            Repr::Compound(compound) => compound_size_hint(compound, LEVELS),
+            Repr::ArrayElement(..) => 8,
+        }
     }
 
     fn locate(self, error: Error) -> Error {

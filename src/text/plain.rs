@@ -13,6 +13,33 @@ pub(crate) fn is_plain(bytes: &[u8]) -> bool {
     )
 }
 
+/// As `is_plain`, for a part of `bytes`. With a block to load from its start, a short part takes no
+/// branch on its length.
+#[inline(always)]
+pub(crate) fn is_plain_within(bytes: &[u8], start: usize, len: usize) -> bool {
+    const BLOCK: usize = 32;
+    static OUTSIDE: [[u8; BLOCK]; 2] = [[0; BLOCK], [0xFF; BLOCK]];
+    match bytes.get(start..start + BLOCK) {
+        Some(block) if len <= BLOCK => {
+            let outside = &OUTSIDE.as_flattened()[BLOCK - len..][..BLOCK];
+            let passes = |(&byte, &outside): (&u8, &u8)| u8::from(is_plain_byte(byte)).wrapping_neg() | outside;
+            block.iter().zip(outside).map(passes).fold(true, |all, passes| all & (passes >= 0x80))
+        }
+        _ => is_long_plain(&bytes[start..start + len]),
+    }
+}
+
+#[inline(never)]
+fn is_long_plain(bytes: &[u8]) -> bool {
+    is_plain(bytes)
+}
+
+/// ASCII as text. Checking it as UTF-8 would cost several times as much.
+#[inline(always)]
+pub(crate) fn ascii_str(bytes: &[u8]) -> Option<&str> {
+    ascii::AsciiStr::from_ascii(bytes).ok().map(ascii::AsciiStr::as_str)
+}
+
 /// As `is_plain`, and copies the bytes to the start of `target` on the way.
 #[inline(always)]
 pub(crate) fn copy_if_plain(bytes: &[u8], target: &mut [u8]) -> bool {
@@ -120,6 +147,10 @@ mod tests {
                     assert_eq!(is_plain(&bytes), (1..0x80).contains(&byte), "{bytes:?}");
                     assert_eq!(copy_if_plain(&bytes, &mut copy), is_plain(&bytes));
                     assert_eq!(copy[..len], bytes);
+                    for after in [0, 40] {
+                        let around = [&[0xFF][..], &bytes, &vec![0; after]].concat();
+                        assert_eq!(is_plain_within(&around, 1, len), is_plain(&bytes));
+                    }
                 }
             }
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::{Charset, Decoded, NbtString, is_plain};
+use super::{Charset, Decoded, NbtString, ascii_str, is_plain};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The size of the block in which an owned tree keeps a short key.
@@ -108,7 +108,7 @@ impl<'a> StrRef<'a> {
         if let Repr::Text(text) = self.0 {
             is_plain(text.as_bytes()).then_some(text)
         } else {
-            str::from_utf8(self.as_plain()?).ok()
+            ascii_str(self.as_plain()?)
         }
     }
 

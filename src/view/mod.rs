@@ -1,5 +1,6 @@
 //! Borrowed views of indexed bytes. They decode a number or a string only when asked.
 
+mod canonical;
 mod compound;
 mod list;
 mod repeats;
@@ -216,6 +217,10 @@ impl<'a> Node<'a> for NbtRef<'a> {
 
     fn as_stored(self) -> Option<(u8, &'a [u8])> {
         Some((self.indexed.encoding as u8, &self.indexed.bytes[self.byte_range()]))
+    }
+
+    fn size_hint(self) -> usize {
+        self.byte_range().len()
     }
 
     fn may_contain_key(self, key: &str) -> bool {
