@@ -1,24 +1,56 @@
-//! `peers DIR [JOB…]` times nbtkit beside other crates on the Java documents under DIR.
+//! `peers DIR [JOB…] [--input NAME]… [--half tune|publish]` times nbtkit beside other crates on the
+//! Java documents under DIR. Rows go to stdout; what is left out, and the summary, to stderr.
 
-mod inputs;
-mod jobs;
-mod race;
+use peers::options::Options;
+use peers::race::Race;
+use peers::{inputs, jobs};
 
-use std::path::Path;
-
-fn main() -> peers::Result<()> {
-    let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let Some((folder, chosen)) = arguments.split_first() else { return Err("usage: peers DIR [JOB…]".into()) };
-    let is_chosen = |job: &str| chosen.is_empty() || chosen.iter().any(|name| name == job);
-    let inputs = inputs::load(Path::new(folder))?;
-    println!("job\tinput\tpeer\tours\ttheirs\tratio");
-    for (job, run) in jobs::ON_DOCUMENTS.into_iter().filter(|(job, _)| is_chosen(job)) {
-        for group in inputs.groups.iter().filter(|group| !group.documents.is_empty()) {
-            run(&race::Race { job, input: group.name }, group);
+fn options() -> peers::Result<Options> {
+    let mut known_jobs: Vec<_> = jobs::ON_DOCUMENTS.iter().map(|(job, _)| *job).collect();
+    let mut known_inputs = inputs::GROUPS.to_vec();
+    for (job, input, _) in jobs::ON_MADE_UP {
+        for (known, name) in [(&mut known_jobs, job), (&mut known_inputs, input)] {
+            if !known.contains(name) {
+                known.push(name);
+            }
         }
     }
-    for (input, regions) in inputs.regions.iter().filter(|(_, regions)| is_chosen("scan") && !regions.is_empty()) {
-        jobs::scan(&race::Race { job: "scan", input }, regions)?;
+    known_jobs.extend(cfg!(feature = "others").then_some("scan"));
+    Options::from_arguments(&known_jobs, &known_inputs)
+}
+
+fn summarize(races: &[Race]) {
+    let everyday = races.iter().filter(|race| jobs::EVERYDAY.contains(&race.job));
+    let rows: Vec<_> = everyday.filter_map(|race| Some((race, race.ratio_to("na_nbt")?))).collect();
+    if let Some((worst, ratio)) = rows.iter().min_by(|a, b| a.1.total_cmp(&b.1)) {
+        let mean = (rows.iter().map(|(_, ratio)| ratio.ln()).sum::<f64>() / rows.len() as f64).exp();
+        eprintln!("geometric mean of {} everyday rows against na_nbt: {mean:.2}", rows.len());
+        eprintln!("worst of them: {} {}, {ratio:.2}", worst.job, worst.input);
     }
+}
+
+fn main() -> peers::Result<()> {
+    let options = options()?;
+    let inputs = inputs::load(&options.folder, options.half)?;
+    let mut races = Vec::new();
+    println!("job\tinput\tpeer\tours\ttheirs\tratio");
+    for (job, run) in jobs::ON_DOCUMENTS {
+        for group in inputs.groups.iter().filter(|group| options.wants(job, group.name) && !group.documents.is_empty())
+        {
+            let race = Race::new(job, group.name);
+            run(&race, group);
+            races.push(race);
+        }
+    }
+    for (job, input, run) in jobs::ON_MADE_UP.iter().filter(|(job, input, _)| options.wants(job, input)) {
+        let race = Race::new(job, input);
+        run(&race);
+        races.push(race);
+    }
+    #[cfg(feature = "others")]
+    for (input, regions) in inputs.regions.iter().filter(|(input, _)| options.wants("scan", input)) {
+        jobs::scan(&Race::new("scan", input), regions)?;
+    }
+    summarize(&races);
     Ok(())
 }

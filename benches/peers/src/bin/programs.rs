@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use peers::programs;
+
 fn main() -> peers::Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let files = |folder: &String| peers::regions(Path::new(folder));
+    let files = |folder: &String| programs::regions(Path::new(folder));
     let result = match &arguments[..] {
-        [name, folder] if name == "floor" => peers::floor(&files(folder)?),
-        [name, folder] if name == "count" => peers::count_with_mca(&files(folder)?),
-        [name, folder, ticks] if name == "set" => peers::set_with_fastanvil(&files(folder)?, ticks.parse()?),
+        [name, folder] if name == "floor" => programs::floor(&files(folder)?),
+        [name, folder] if name == "count" => programs::count_with_mca(&files(folder)?),
+        [name, folder, ticks] if name == "set" => programs::set_with_fastanvil(&files(folder)?, ticks.parse()?),
         _ => Err("usage: programs floor DIR | count DIR | set DIR TICKS (which changes DIR)".into()),
     }?;
     println!("{result}");

@@ -1,11 +1,9 @@
 //! `index`: check a document and make it ready for lookups. `get`: that, and one lookup.
 
-use std::collections::HashMap;
 use std::hint::black_box;
 
-use na_nbt::{BigEndian, ValueBase, ValueRef, tag};
-use nbtkit::{NbtPath, Reader};
-use serde::de::IgnoredAny;
+use na_nbt::{BigEndian, LittleEndian, ValueBase, ValueRef, tag};
+use nbtkit::{NbtFormat, NbtPath, NbtReadOptions, NbtWriteOptions, Reader};
 
 use super::tree;
 use crate::inputs::Group;
@@ -18,9 +16,16 @@ pub fn index(race: &Race, group: &Group) {
     let na_nbt =
         |bytes: &Vec<u8>| Some(black_box(&na_nbt::read_borrowed::<BigEndian>(bytes).ok()?).root().tag_id() as u8);
     race.each("na_nbt", &group.documents, Vec::len, &mut ours, na_nbt, agree);
-    // fastnbt has no index. Skipping everything is its nearest work.
-    let fastnbt = |bytes: &Vec<u8>| fastnbt::from_bytes::<HashMap<Skipped, IgnoredAny>>(bytes).ok().map(|_| bytes[0]);
-    race.each("fastnbt", &group.documents, Vec::len, &mut ours, fastnbt, agree);
+    #[cfg(feature = "others")]
+    {
+        // fastnbt has no index. Skipping everything is its nearest work.
+        let fastnbt = |bytes: &Vec<u8>| {
+            fastnbt::from_bytes::<std::collections::HashMap<Skipped, serde::de::IgnoredAny>>(bytes)
+                .ok()
+                .map(|_| bytes[0])
+        };
+        race.each("fastnbt", &group.documents, Vec::len, &mut ours, fastnbt, agree);
+    }
     #[cfg(feature = "simdnbt")]
     {
         let simdnbt = |bytes: &Vec<u8>| {
@@ -30,21 +35,41 @@ pub fn index(race: &Race, group: &Group) {
     }
 }
 
+pub fn index_bedrock(race: &Race, group: &Group) {
+    let little = NbtWriteOptions::uncompressed(NbtFormat::Bedrock);
+    let documents: Vec<_> =
+        group.documents.iter().filter_map(|bytes| nbtkit::write_bytes(&tree(bytes), &little).ok()).collect();
+    race.left_out("nbtkit", group.documents.len() - documents.len(), group.documents.len());
+    let mut reader = Reader::new(NbtReadOptions::new(NbtFormat::Bedrock));
+    race.each(
+        "na_nbt",
+        &documents,
+        Vec::len,
+        |bytes| black_box(reader.read(bytes).unwrap()).root().unwrap().kind().id(),
+        |bytes| Some(black_box(&na_nbt::read_borrowed::<LittleEndian>(bytes).ok()?).root().tag_id() as u8),
+        |_, a, b| a == b,
+    );
+}
+
 /// A key that is read and not kept.
+#[cfg(feature = "others")]
 #[derive(PartialEq, Eq, Hash)]
 struct Skipped;
 
+#[cfg(feature = "others")]
 impl<'de> serde::Deserialize<'de> for Skipped {
     fn deserialize<D: serde::Deserializer<'de>>(key: D) -> Result<Self, D::Error> {
-        key.deserialize_identifier(IgnoredAny).map(|_| Self)
+        key.deserialize_identifier(serde::de::IgnoredAny).map(|_| Self)
     }
 }
 
 /// A lookup asks for the first of these if the document has it, and else for the second.
+#[cfg(feature = "others")]
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct Fields {
     inhabited_time: Option<i64>,
+    #[serde(alias = "n")]
     data_version: Option<i32>,
 }
 
@@ -56,7 +81,7 @@ struct Lookup<'d> {
 
 pub fn get(race: &Race, group: &Group) {
     let lookup = |bytes| {
-        let key = if tree(bytes).tag.contains_key("InhabitedTime") { "InhabitedTime" } else { "DataVersion" };
+        let key = if tree(bytes).tag.contains_key("InhabitedTime") { "InhabitedTime" } else { group.int_key() };
         Lookup { bytes, key, path: key.parse().unwrap() }
     };
     let cases: Vec<_> = group.documents.iter().map(|bytes| lookup(bytes)).collect();
@@ -66,24 +91,27 @@ pub fn get(race: &Race, group: &Group) {
     let na_nbt = |case: &Lookup| {
         let document = na_nbt::read_borrowed::<BigEndian>(case.bytes).ok()?;
         let root = document.root();
-        Some(if case.key == "DataVersion" {
+        Some(if case.key != "InhabitedTime" {
             root.get_::<tag::Int>(case.key).map(i64::from)
         } else {
             root.get_::<tag::Long>(case.key)
         })
     };
     race.each("na_nbt", &cases, size, &mut ours, na_nbt, agree);
-    let fastnbt = |case: &Lookup| {
-        fastnbt::from_bytes::<Fields>(case.bytes)
-            .ok()
-            .map(|fields| fields.inhabited_time.or(fields.data_version.map(i64::from)))
-    };
-    race.each("fastnbt", &cases, size, &mut ours, fastnbt, agree);
+    #[cfg(feature = "others")]
+    {
+        let fastnbt = |case: &Lookup| {
+            fastnbt::from_bytes::<Fields>(case.bytes)
+                .ok()
+                .map(|fields| fields.inhabited_time.or(fields.data_version.map(i64::from)))
+        };
+        race.each("fastnbt", &cases, size, &mut ours, fastnbt, agree);
+    }
     #[cfg(feature = "simdnbt")]
     {
         let simdnbt = |case: &Lookup| {
             let root = simdnbt::borrow::read(&mut std::io::Cursor::new(case.bytes)).ok()?.unwrap();
-            Some(if case.key == "DataVersion" { root.int(case.key).map(i64::from) } else { root.long(case.key) })
+            Some(if case.key != "InhabitedTime" { root.int(case.key).map(i64::from) } else { root.long(case.key) })
         };
         race.each("simdnbt", &cases, size, &mut ours, simdnbt, agree);
     }

@@ -1,12 +1,21 @@
 //! The jobs. Each gives a peer its fastest way to the same result.
 
 mod borrowed;
+mod build;
+mod change;
+mod every_value;
 mod owned;
+#[cfg(feature = "others")]
 mod structs;
+#[cfg(feature = "others")]
 mod text;
+#[cfg(feature = "others")]
 mod world;
 
+use na_nbt::{BigEndian, ValueOwn};
 use nbtkit::{NamedTag, NbtFormat, NbtReadOptions, NbtWriteOptions};
+pub use owned::to_hold;
+#[cfg(feature = "others")]
 pub use world::scan;
 
 use crate::inputs::Group;
@@ -14,28 +23,65 @@ use crate::race::Race;
 
 type Job = (&'static str, fn(&Race, &Group));
 
-pub const ON_DOCUMENTS: [Job; 8] = [
+/// These run on every group.
+pub const ON_DOCUMENTS: &[Job] = &[
     ("index", borrowed::index),
+    ("index-bedrock", borrowed::index_bedrock),
     ("get", borrowed::get),
-    ("owned", owned::read),
+    ("view-all", every_value::of_views),
+    ("read", owned::read),
+    ("hold", owned::hold),
+    ("read-set-write", change::read_set_write),
+    ("read-all", every_value::of_trees),
     ("write", owned::write),
+    ("write-built", owned::write_built),
+    ("owned", owned::convert),
+    ("edit", change::edit),
+    #[cfg(feature = "others")]
     ("serde", structs::read),
+    #[cfg(feature = "others")]
     ("snbt-print", text::print),
+    #[cfg(feature = "others")]
     ("snbt-parse", text::parse),
-    ("edit", owned::edit),
+];
+
+type MadeUpJob = (&'static str, &'static str, fn(&Race));
+
+/// These make their own input, whose name comes second.
+pub const ON_MADE_UP: &[MadeUpJob] = &[("build", "inventory", build::inventory), ("build", "packet", build::packet)];
+
+/// The jobs whose rows against na_nbt make the geometric mean.
+pub const EVERYDAY: &[&str] = &[
+    "index",
+    "index-bedrock",
+    "view-all",
+    "read",
+    "hold",
+    "read-set-write",
+    "read-all",
+    "write",
+    "build",
+    "to-bytes",
+    "from-bytes",
 ];
 
 const PLAIN: NbtWriteOptions = NbtWriteOptions::uncompressed(NbtFormat::Java);
 
-fn tree(bytes: &[u8]) -> NamedTag {
+pub fn tree(bytes: &[u8]) -> NamedTag {
     nbtkit::read_bytes(bytes, &NbtReadOptions::default()).expect("a document that was loaded reads")
 }
 
+pub fn na_tree(bytes: &[u8]) -> Option<ValueOwn<BigEndian>> {
+    na_nbt::read_owned::<BigEndian, BigEndian>(bytes).ok()
+}
+
 /// Whether two files have the same values, in any key order.
+#[cfg(any(feature = "others", feature = "simdnbt"))]
 fn same_values(a: &[u8], b: &[u8]) -> bool {
     same_tags(&tree(a).tag.into(), &tree(b).tag.into())
 }
 
+#[cfg(any(feature = "others", feature = "simdnbt"))]
 fn same_tags(a: &nbtkit::NbtTag, b: &nbtkit::NbtTag) -> bool {
     let mut differences = 0;
     let count = |_: &str, _| {

@@ -115,7 +115,7 @@ macro_rules! race_as {
 
 pub fn read(race: &Race, group: &Group) {
     match group.name {
-        "terrain" => race_as!(Chunk<'a>, race, group),
+        "terrain" | "old-terrain" => race_as!(Chunk<'a>, race, group),
         "entities" => race_as!(Entities<'a>, race, group),
         _ => race_as!(File<'a>, race, group),
     }
