@@ -56,6 +56,7 @@ pub(crate) enum Equality {
 pub(crate) fn equal<'a, 'b>(a: impl Node<'a>, b: impl Node<'b>, equality: Equality) -> bool {
     match a.kind() {
         kind if kind != b.kind() => false,
+        kind if kind.nests() && have_the_same_bytes(a, b) => true,
         TagKind::List => equal_lists(a, b, equality),
         TagKind::Compound if same_keys_in_order(a, b) => {
             a.entries().zip(b.entries()).all(|((_, a), (_, b))| equal(a, b, equality))
@@ -63,6 +64,12 @@ pub(crate) fn equal<'a, 'b>(a: impl Node<'a>, b: impl Node<'b>, equality: Equali
         TagKind::Compound => equality == Equality::AnyOrder && equal_by_key(a, b),
         _ => same_leaf(a, b) || (equality != Equality::Exact && is_nan(a) && is_nan(b)),
     }
+}
+
+/// Each level compares again, so long runs of bytes are left to the levels below.
+#[inline(never)]
+fn have_the_same_bytes<'a, 'b>(a: impl Node<'a>, b: impl Node<'b>) -> bool {
+    b.as_stored().is_some_and(|stored| stored.1.len() < 1 << 20 && Some(stored) == a.as_stored())
 }
 
 fn equal_lists<'a, 'b>(a: impl Node<'a>, b: impl Node<'b>, equality: Equality) -> bool {
@@ -110,10 +117,7 @@ impl<'a, 'b, A: Node<'a>, B: Node<'b>> Differ<'_, A, B> {
     fn tags(&mut self, a: A, b: B, trail: Option<&Trail<'_>>) -> Result<()> {
         match a.kind() {
             kind if kind != b.kind() => self.report(trail, Difference::Changed(a, b)),
-            // Each level compares again, so long runs of bytes are left to the levels below.
-            _ if a.as_stored().is_some_and(|stored| stored.1.len() < 1 << 20 && Some(stored) == b.as_stored()) => {
-                Ok(())
-            }
+            _ if have_the_same_bytes(a, b) => Ok(()),
             TagKind::Compound => self.compounds(a, b, trail),
             TagKind::List => self.sequences(a, b, trail),
             _ if equal(a, b, self.equality) => Ok(()),

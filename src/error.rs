@@ -207,6 +207,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn without_path(mut self) -> Self {
+        self.0.steps.clear();
+        self
+    }
+
     /// Puts `step` in front of the path.
     #[cold]
     pub(crate) fn within(mut self, step: Step<'_>) -> Self {

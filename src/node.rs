@@ -114,6 +114,10 @@ pub trait Node<'a>: Copy + sealed::Sealed {
         None
     }
 
+    /// A copy. An error has no path.
+    #[doc(hidden)]
+    fn to_owned_tag(self) -> crate::error::Result<crate::tag::NbtTag>;
+
     /// About how many bytes the payload takes, for a buffer's capacity.
     #[doc(hidden)]
     fn size_hint(self) -> usize;

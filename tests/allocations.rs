@@ -91,3 +91,23 @@ fn a_scan_allocates_no_more_for_more_chunks() {
     let (few, many) = (scan(32), scan(512));
     assert!(many <= few, "{few} allocations for 32 chunks, and {many} for 512");
 }
+
+#[test]
+fn a_small_piece_of_a_huge_tree_does_not_keep_the_rest() {
+    let many = |count: i32| (0..count).map(|at| (at.to_string(), at)).collect::<nbtkit::NbtCompound>();
+    let root = nbt!({ "small": (many(40)), "huge": (many(400_000)) });
+    let bytes = nbtkit::write_bytes(&NamedTag::new("", root.try_into().unwrap()), &Default::default()).unwrap();
+    let takers: [fn(nbtkit::NbtCompound) -> nbtkit::NbtTag; 5] = [
+        |root| root.get("small").unwrap().clone(),
+        |mut root| root.remove("small").unwrap(),
+        |mut root| std::mem::replace(root.get_mut("small").unwrap(), nbt!(0)),
+        |root| root.into_iter().next().unwrap().1,
+        |mut root| root.remove("huge").map(|_| root.into()).unwrap(),
+    ];
+    for take in takers {
+        let mut piece = None;
+        let read = || nbtkit::read_bytes(&bytes, &NbtReadOptions::default()).unwrap().tag;
+        let held = allocation_counter::measure(|| piece = Some(take(read()))).bytes_current;
+        assert!(held < 100_000 && piece.unwrap().to_string().contains("39:39"), "{held} bytes");
+    }
+}

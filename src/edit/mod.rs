@@ -1,4 +1,4 @@
-//! Set, merge, insert and remove by path.
+//! Set, merge, insert, remove and update by path.
 //!
 //! An edit has one meaning because only the planner gives it one. The plan is a [`Patch`], which is
 //! then applied to an owned tree, spliced into a view's bytes, or described.
@@ -10,6 +10,8 @@ mod planner;
 mod splice;
 mod text;
 mod touched;
+
+use std::sync::Arc;
 
 pub use change::Change;
 pub(crate) use splice::splice;
@@ -55,7 +57,10 @@ enum Action {
     Merge(Literal),
     Insert(Literal, i64),
     Remove,
+    Update(Arc<Update>),
 }
+
+type Update = dyn Fn(&mut NbtTag) -> Result<()> + Send + Sync;
 
 /// What an [`Edit`] does where its path names a key that is not there.
 ///
@@ -103,6 +108,28 @@ impl Edit {
         Self::new(path, Action::Remove)
     }
 
+    /// Hands each result to `change` as an owned tag, and keeps what that makes of it. Only the results
+    /// are converted, and one that comes back equal keeps its bytes. Where one lies inside another, the
+    /// inner one comes first.
+    ///
+    /// ```
+    /// use nbtkit::{Edit, NbtTag, nbt};
+    ///
+    /// let double = Edit::update("Items[].count".parse()?, |count| {
+    ///     if let NbtTag::Int(count) = count {
+    ///         *count *= 2;
+    ///     }
+    ///     Ok(())
+    /// });
+    /// let mut chest = nbt!({ "Items": [{ "count": 3 }, { "count": 20 }] });
+    /// double.apply(&mut chest)?; // or `document.splice(&double)`, or `walk.edit(&double, …)`
+    /// assert_eq!(chest, nbt!({ "Items": [{ "count": 6 }, { "count": 40 }] }));
+    /// # Ok::<(), nbtkit::Error>(())
+    /// ```
+    pub fn update(path: NbtPath, change: impl Fn(&mut NbtTag) -> Result<()> + Send + Sync + 'static) -> Self {
+        Self::new(path, Action::Update(Arc::new(change)))
+    }
+
     /// Sets what happens where a key is missing.
     pub fn on_missing(self, missing: Missing) -> Self {
         Self { missing, ..self }
@@ -115,7 +142,7 @@ impl Edit {
     }
 
     pub(crate) fn creates(&self) -> bool {
-        self.missing == Missing::Create && !matches!(self.action, Action::Remove)
+        self.missing == Missing::Create && !matches!(self.action, Action::Remove | Action::Update(_))
     }
 
     pub(crate) fn path(&self) -> &NbtPath {

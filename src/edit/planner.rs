@@ -6,14 +6,15 @@ use std::mem;
 use hashbrown::{HashMap, HashSet};
 
 use super::elements::{fit_array, fit_list};
-use super::{Action, Edit, Missing, Patch, Plan, Within, apply, not_a_compound};
+use super::{Action, Edit, Missing, Patch, Plan, Update, Within, apply, not_a_compound};
 use crate::diff::{Equality, equal};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::limits::{Budget, Limits};
+use crate::memory;
 use crate::node::{AsNode, Lookup, Node, Value};
 use crate::path::{Child, States, Watch};
-use crate::snbt::{Literal, Place, Shape, takes_any};
+use crate::snbt::{Literal, Place, Retyping, Shape, takes_any, type_change};
 use crate::tag::{CompoundBuilder, Key, NbtList, NbtTag};
 
 /// A patch, and its share of a growing vector.
@@ -98,15 +99,53 @@ impl Planner<'_> {
             _ => {}
         }
         let mut within = Within::default();
-        let takes_any = matches!(action, Action::Set(_)) && takes_any(tag);
+        let takes_any = matches!(action, Action::Set(_) | Action::Update(_)) && takes_any(tag);
         path.children(tag, states, watch, |child, states| {
             match self.tag(child.value, states, takes_any, watch).map_err(|error| error.within(child.step))? {
                 Some(patch) => self.record(&mut within, &child, patch),
                 None => Ok(()),
             }
         })?;
-        self.finish(tag, states, is_result, &mut within)?;
-        Ok(within.into_patch())
+        self.conclude(tag, states, is_result, is_open, &mut within)
+    }
+
+    /// Kept apart from the recursion, whose frames it would enlarge.
+    #[inline(never)]
+    fn conclude<'a>(
+        &mut self,
+        tag: impl Node<'a>,
+        states: States,
+        is_result: bool,
+        is_open: bool,
+        within: &mut Within,
+    ) -> Result<Option<Patch>> {
+        self.finish(tag, states, is_result, within)?;
+        let inner = mem::take(within).into_patch();
+        match &self.edit.action {
+            Action::Update(change) if is_result => self.update(tag, inner, &**change, is_open),
+            _ => Ok(inner),
+        }
+    }
+
+    /// `inner` is what the results inside this one have become.
+    fn update<'a>(
+        &mut self,
+        old: impl Node<'a>,
+        inner: Option<Patch>,
+        change: &Update,
+        is_open: bool,
+    ) -> Result<Option<Patch>> {
+        let mut new = old.to_owned_tag()?;
+        inner.into_iter().for_each(|patch| apply::apply(patch, &mut new));
+        memory::with_share(None, || change(&mut new))?;
+        if new.kind() != old.kind() && !is_open && self.edit.retyping == Retyping::Refused {
+            return Err(type_change(old.kind(), new.kind()));
+        }
+        self.changed(old, new)
+    }
+
+    fn changed<'a>(&mut self, old: impl Node<'a>, new: NbtTag) -> Result<Option<Patch>> {
+        if equal(old, new.as_node(), Equality::Exact) { Ok(None) } else { Ok(Some(Patch::Replace(self.charge(new)?))) }
     }
 
     #[inline(never)]
@@ -123,7 +162,6 @@ impl Planner<'_> {
     }
 
     /// Adds what the edit does to the container itself, after what it does to the children.
-    #[inline(never)]
     fn finish<'a, N: Node<'a>>(&mut self, tag: N, states: States, is_result: bool, within: &mut Within) -> Result<()> {
         if tag.kind() == TagKind::Compound {
             self.add_missing(tag, states, within)?;
@@ -153,7 +191,7 @@ impl Planner<'_> {
     fn replacement<'a>(&mut self, old: impl Node<'a>, value: &Literal, is_open: bool) -> Result<Option<Patch>> {
         let place = Place::of(vec![old], self.edit.retyping);
         let new = if is_open { place.opened() } else { place }.fit(value)?;
-        if equal(old, new.as_node(), Equality::Exact) { Ok(None) } else { Ok(Some(Patch::Replace(self.charge(new)?))) }
+        self.changed(old, new)
     }
 
     fn add_missing<'a, N: Node<'a>>(&mut self, compound: N, states: States, within: &mut Within) -> Result<()> {
@@ -276,6 +314,9 @@ fn remove_repeats<'a>(compound: impl Node<'a>, within: &mut Within, budget: &mut
 }
 
 fn heap_size(tag: &NbtTag) -> usize {
+    if let Some((_, bytes)) = tag.as_node().as_stored() {
+        return 3 * bytes.len();
+    }
     Budget::BLOCK
         + match tag.value() {
             Value::Compound(compound) => {

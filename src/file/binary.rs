@@ -68,7 +68,13 @@ pub(super) fn index(
     Ok(Frame { start, end, ..Frame::new(layout) })
 }
 
-fn push_more_roots(tape: &mut Tape<'_>, bytes: &[u8], format: NbtFormat, mut end: usize, stated_end: usize) -> Result<usize> {
+fn push_more_roots(
+    tape: &mut Tape<'_>,
+    bytes: &[u8],
+    format: NbtFormat,
+    mut end: usize,
+    stated_end: usize,
+) -> Result<usize> {
     // A lone 0A is likelier a newline that an editor added than the start of a root.
     while end < stated_end && matches!(bytes[end..], [0x0A, _, ..]) {
         end = tape.push_root(bytes, end, format.names_its_root())?;
@@ -78,7 +84,14 @@ fn push_more_roots(tape: &mut Tape<'_>, bytes: &[u8], format: NbtFormat, mut end
 
 /// Deals with what follows a first root that is a compound, in a format without a header.
 #[inline(never)]
-pub(super) fn index_rest(tape: &mut Tape<'_>, bytes: &[u8], format: NbtFormat, extent: Extent, end: usize, lenient: bool) -> Result<usize> {
+pub(super) fn index_rest(
+    tape: &mut Tape<'_>,
+    bytes: &[u8],
+    format: NbtFormat,
+    extent: Extent,
+    end: usize,
+    lenient: bool,
+) -> Result<usize> {
     let end = if extent == Extent::All { push_more_roots(tape, bytes, format, end, bytes.len())? } else { end };
     if end < bytes.len() && !lenient { Err(bytes_to_spare(end, bytes.len())) } else { Ok(end) }
 }

@@ -70,7 +70,12 @@ impl Slot {
     /// The same tag in a copy of the bytes and the slots from `root`, which is at `index`.
     #[inline(always)]
     pub fn rebased(self, root: Self, index: usize) -> Self {
-        Self { head: self.head, start: self.start - root.start, end: self.end - root.start, next: self.next - index as u32 }
+        Self {
+            head: self.head,
+            start: self.start - root.start,
+            end: self.end - root.start,
+            next: self.next - index as u32,
+        }
     }
 
     pub fn without_key(self) -> Self {

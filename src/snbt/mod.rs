@@ -26,7 +26,7 @@ pub use literal::Literal;
 pub(crate) use literal::Shape;
 pub(crate) use outline::Outline;
 pub(crate) use parser::Parser;
-pub(crate) use place::{Place, Retyping, takes_any};
+pub(crate) use place::{Place, Retyping, takes_any, type_change};
 
 use crate::error::Result;
 use crate::limits::{DEFAULT_DEPTH, DEFAULT_SIZE, Limits};

@@ -68,10 +68,7 @@ impl<'a, N: Node<'a>> Place<N> {
 
     fn admit(&self, kind: TagKind) -> Result<()> {
         match self.kinds.first() {
-            Some(&old) if !self.is_open && !self.kinds.contains(&kind) => {
-                let why = format!("the type would change from {old} to {kind}");
-                Err(Error::new(ErrorKind::UnexpectedTagType, why).because(Reason::TypeChange { old, new: kind }))
-            }
+            Some(&old) if !self.is_open && !self.kinds.contains(&kind) => Err(type_change(old, kind)),
             _ => Ok(()),
         }
     }
@@ -282,4 +279,10 @@ fn distinct(kinds: impl Iterator<Item = TagKind>) -> Vec<TagKind> {
         }
     }
     seen
+}
+
+#[cold]
+pub(crate) fn type_change(old: TagKind, new: TagKind) -> Error {
+    let why = format!("the type would change from {old} to {new}");
+    Error::new(ErrorKind::UnexpectedTagType, why).because(Reason::TypeChange { old, new })
 }

@@ -6,8 +6,8 @@ use std::{fmt, mem, slice, vec};
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::from_view::{Purpose, push_reserved};
-use super::stored::{Stored, Written};
 use super::key::ShortKey;
+use super::stored::{Stored, Written};
 use super::{Borrowed, Key, NbtList, NbtTag, Spares};
 use crate::error::Error;
 use crate::node::typed_getters;

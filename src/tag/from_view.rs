@@ -68,13 +68,21 @@ impl NbtRef<'_> {
             let tag = NbtRef::of_slot(indexed, index, indexed.slots[index]);
             let len = tag.elements().len();
             match tag.kind() {
-                TagKind::Compound => indexed.children(index).count().saturating_mul(CompoundBuilder::ENTRY_COST + Budget::BLOCK),
+                TagKind::Compound => {
+                    indexed.children(index).count().saturating_mul(CompoundBuilder::ENTRY_COST + Budget::BLOCK)
+                }
                 // A short vector's capacity is rounded up, and other elements have blocks of their own.
-                TagKind::List if len > 64 && tag.element_kind().is_some_and(TagKind::is_number) => len.saturating_mul(size_of::<NbtTag>()),
+                TagKind::List if len > 64 && tag.element_kind().is_some_and(TagKind::is_number) => {
+                    len.saturating_mul(size_of::<NbtTag>())
+                }
                 TagKind::List => len.saturating_mul(2 * size_of::<NbtTag>()),
                 // A varint takes up to seven bytes more in a tree, and a string as many again.
-                TagKind::IntArray | TagKind::LongArray if indexed.encoding.width(TagKind::Int).is_none() => len.saturating_mul(7),
-                TagKind::String if tag.as_string().is_some_and(|text| text.as_plain().is_none()) => tag.byte_range().len(),
+                TagKind::IntArray | TagKind::LongArray if indexed.encoding.width(TagKind::Int).is_none() => {
+                    len.saturating_mul(7)
+                }
+                TagKind::String if tag.as_string().is_some_and(|text| text.as_plain().is_none()) => {
+                    tag.byte_range().len()
+                }
                 _ => 0,
             }
         };
@@ -83,18 +91,20 @@ impl NbtRef<'_> {
 
     fn convert(self) -> Result<NbtTag> {
         let mut tag = None;
-        with_converter!(self.indexed, self.source(), |converter| converter.tag(self, &mut tag)).map_err(|error| self.locate(error))?;
+        with_converter!(self.indexed, self.source(), |converter| converter.tag(self, &mut tag))
+            .map_err(|error| self.locate(error))?;
         Ok(tag.unwrap_or(NbtTag::Byte(0)))
     }
 
     #[inline]
     fn source(self) -> Source<'static> {
-        let may_store = self.kind().nests() && (self.weight() >= FEWEST_STORED || self.byte_range().len() > BYTES_PER_TAG);
+        let may_store =
+            self.kind().nests() && (self.weight() >= FEWEST_STORED || self.byte_range().len() > BYTES_PER_TAG);
         may_store.then(|| self.canonical_depth()).flatten().map_or(Source::Unchecked, Source::Checked)
     }
 
     /// How many tags building a list or a compound would make, roughly.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn weight(self) -> usize {
         match self.slot().next() - self.slot_index() {
             1 => self.elements().len(),
@@ -109,7 +119,8 @@ impl CompoundRef<'_> {
     pub fn to_compound(self) -> Result<NbtCompound> {
         let (tag, mut compound) = (self.as_node(), NbtCompound::new());
         tag.check_cost()?;
-        with_converter!(tag.indexed, tag.source(), |converter| converter.compound(tag, &mut compound)).map_err(|error| tag.locate(error))?;
+        with_converter!(tag.indexed, tag.source(), |converter| converter.compound(tag, &mut compound))
+            .map_err(|error| tag.locate(error))?;
         Ok(compound)
     }
 }
@@ -125,8 +136,9 @@ impl Stored<NbtCompound> {
     #[inline(never)]
     pub(super) fn open(&self, purpose: Purpose) -> NbtCompound {
         let (mut compound, indexed) = (NbtCompound::new(), &self.backing.indexed());
-        with_converter!(indexed, Source::Stored(&self.backing, purpose), |converter| converter.entries(self.index, &mut compound))
-            .expect("the strings were checked");
+        with_converter!(indexed, Source::Stored(&self.backing, purpose), |converter| converter
+            .entries(self.index, &mut compound))
+        .expect("the strings were checked");
         compound
     }
 }
@@ -135,8 +147,9 @@ impl Stored<NbtList> {
     #[inline(never)]
     pub(super) fn open(&self, purpose: Purpose) -> NbtList {
         let (mut list, indexed) = (NbtList::new(), &self.backing.indexed());
-        with_converter!(indexed, Source::Stored(&self.backing, purpose), |converter| converter.elements(self.index, &mut list))
-            .expect("the strings were checked");
+        with_converter!(indexed, Source::Stored(&self.backing, purpose), |converter| converter
+            .elements(self.index, &mut list))
+        .expect("the strings were checked");
         list
     }
 }
@@ -244,7 +257,7 @@ impl<'a, W: Wire> Converter<'a, W> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn plain_str<'t>(&self, tag: NbtRef<'t>) -> Option<&'t str> {
         let (bytes, range) = (tag.indexed.bytes, tag.indexed.string_range(tag.slot()));
         let is_checked = !matches!(self.source, Source::Unchecked);
@@ -264,13 +277,15 @@ impl<'a, W: Wire> Converter<'a, W> {
     }
 
     /// Where a container that is not to be built yet is kept.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, tag: NbtRef<'_>) -> Option<(Arc<Backing>, usize)> {
         let weight = tag.weight();
         let depth = match self.source {
             _ if weight < FEWEST_STORED => return None,
             Source::Unchecked => return None,
-            Source::Stored(backing, purpose) if purpose == Purpose::Reading || backing.is_large_part(tag.slot_index()) => {
+            Source::Stored(backing, purpose)
+                if purpose == Purpose::Reading || backing.is_large_part(tag.slot_index()) =>
+            {
                 return Some((Arc::clone(backing), tag.slot_index()));
             }
             Source::Stored(backing, _) => backing.depth,
@@ -280,7 +295,7 @@ impl<'a, W: Wire> Converter<'a, W> {
         (tag.byte_range().len() / BYTES_PER_TAG < weight).then(|| (Backing::copy_of(tag, depth), 0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn list(&mut self, list: NbtRef<'_>, target: &mut NbtList) -> Result<()> {
         match self.store(list) {
             Some(place) => *target = NbtList::stored(Stored::new(place)),
@@ -289,7 +304,7 @@ impl<'a, W: Wire> Converter<'a, W> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn compound(&mut self, compound: NbtRef<'_>, target: &mut NbtCompound) -> Result<()> {
         match self.store(compound) {
             Some(place) => *target = NbtCompound::stored(Stored::new(place)),

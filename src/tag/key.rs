@@ -41,7 +41,7 @@ impl ShortKey {
         Self::from_words([0, 1, 2].map(|i| u64::from_le_bytes(stored[i])), len)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from_words(mut words: [u64; 3], len: usize) -> Option<Self> {
         const ONES: u64 = u64::MAX / 255;
         let masks: &[_] = &MASKS;
@@ -59,7 +59,7 @@ impl ShortKey {
     }
 
     /// Loads the words straight from the text, so that a literal key is worked out at compile time.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(text: &str) -> Option<Self> {
         let (bytes, len) = (text.as_bytes(), text.len());
         let word = |at: usize| match (bytes.get(at..).and_then(<[u8]>::first_chunk), bytes.last_chunk()) {
@@ -128,7 +128,7 @@ impl Key {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_short(&self, b: &ShortKey) -> bool {
         matches!(self, Self::Short(a) if a.last == b.last && a.first[0] == b.first[0] && a.first[1] == b.first[1])
     }

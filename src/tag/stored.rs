@@ -28,7 +28,8 @@ impl Backing {
         let mut bytes = Vec::with_capacity(root.end() - root.start() + PADDED);
         bytes.extend_from_slice(&indexed.bytes[root.start()..root.end()]);
         bytes.extend_from_slice(&[0; PADDED]);
-        let mut slots: Vec<_> = indexed.slots[index..root.next()].iter().map(|slot| slot.rebased(root, index)).collect();
+        let mut slots: Vec<_> =
+            indexed.slots[index..root.next()].iter().map(|slot| slot.rebased(root, index)).collect();
         slots[0] = slots[0].without_key();
         Arc::new(Self { bytes, slots, encoding: indexed.encoding, depth })
     }

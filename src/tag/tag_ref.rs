@@ -178,6 +178,10 @@ impl<'a> Node<'a> for TagRef<'a> {
         Some((position, key.as_text(), value.as_node()))
     }
 
+    fn to_owned_tag(self) -> Result<NbtTag, Error> {
+        Ok(self.to_tag())
+    }
+
     fn as_stored(self) -> Option<(u8, &'a [u8])> {
         self.written().map(|written| (written.encoding as u8, written.bytes))
     }

@@ -20,7 +20,7 @@ impl NbtRef<'_> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn child(indexed: &Indexed<'_>, index: usize, slot: Slot) -> Option<usize> {
     if slot.id() == TagKind::String.id() {
         let start = slot.start() + 2;
@@ -39,7 +39,11 @@ fn child(indexed: &Indexed<'_>, index: usize, slot: Slot) -> Option<usize> {
 fn list(indexed: &Indexed<'_>, index: usize) -> Option<usize> {
     let mut depth = 0;
     for (index, slot) in indexed.children(index) {
-        depth = depth.max(if slot.id() == TagKind::Compound.id() { entries(indexed, index) } else { child(indexed, index, slot) }?);
+        depth = depth.max(if slot.id() == TagKind::Compound.id() {
+            entries(indexed, index)
+        } else {
+            child(indexed, index, slot)
+        }?);
     }
     Some(depth + 1)
 }
@@ -49,7 +53,7 @@ fn compound(indexed: &Indexed<'_>, index: usize) -> Option<usize> {
     entries(indexed, index)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn entries(indexed: &Indexed<'_>, compound: usize) -> Option<usize> {
     let (mut depth, mut watch) = (0, KeyWatch::default());
     for (index, slot) in indexed.children(compound) {

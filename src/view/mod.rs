@@ -219,6 +219,10 @@ impl<'a> Node<'a> for NbtRef<'a> {
         Some((self.indexed.encoding as u8, &self.indexed.bytes[self.byte_range()]))
     }
 
+    fn to_owned_tag(self) -> Result<crate::tag::NbtTag> {
+        self.to_tag().map_err(Error::without_path)
+    }
+
     fn size_hint(self) -> usize {
         self.byte_range().len()
     }

@@ -17,10 +17,11 @@ impl KeyWatch {
     const MOST_SCANS: usize = 32;
 
     /// Whether `entry`, or possibly a later entry of the compound, repeats a key.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sees_repeat(&mut self, indexed: &Indexed<'_>, compound: usize, entry: Slot) -> bool {
         // Around an empty key lie its length and its value, so one byte is taken from before it.
-        let ends = [indexed.bytes[entry.key().start - usize::from(entry.key_len() == 0)], indexed.bytes[entry.start() - 1]];
+        let ends =
+            [indexed.bytes[entry.key().start - usize::from(entry.key_len() == 0)], indexed.bytes[entry.start() - 1]];
         let sample = u32::from(u16::from_le_bytes(ends)) | (entry.key_len() as u32) << 16;
         let print = (sample.wrapping_mul(0x9E37_79B1) >> 24) as usize;
         let (word, bit) = (&mut self.seen[print / 64], 1 << (print % 64));

@@ -14,6 +14,7 @@ mod encodings;
 mod floats;
 mod interop;
 mod json;
+mod lazy;
 mod limits;
 mod paths;
 mod properties;
