@@ -6,9 +6,10 @@ use crate::error::Result;
 /// The level of the game's own files.
 const FILE_LEVEL: u8 = 6;
 
-/// A third faster than the game's level. It gives 6% more bytes, but since chunks are padded to
-/// sectors, only 1.4% larger regions.
-const CHUNK_LEVEL: u8 = 2;
+/// Chunks are padded to sectors, which hide most of what a fast level loses: libdeflate's fastest
+/// gives 9% more bytes than the game's level, but only 3.5% larger regions. That of zlib-rs has
+/// fixed codes, and loses far more.
+const CHUNK_LEVEL: u8 = if cfg!(feature = "libdeflate") { 1 } else { 2 };
 
 pub(crate) fn compress_file(codec: ChunkCompression, bytes: Vec<u8>) -> Result<Vec<u8>> {
     compress(codec, bytes, FILE_LEVEL)

@@ -32,8 +32,8 @@ use crate::wire::{Encoding, NbtFormat};
 pub struct Reader {
     /// A file's or a chunk's bytes as stored.
     pub(crate) input: Vec<u8>,
-    /// The stored length of the last chunk, from which that of the next is guessed.
-    pub(crate) last_chunk_len: usize,
+    /// The chunks that a walk will ask for next.
+    pub(crate) batch: crate::region::Batch,
     pub(crate) decoder: Decoder,
     /// Holds a document that was read with other options than these.
     pub(crate) guest: Option<Box<Self>>,

@@ -86,6 +86,7 @@ pub(super) fn to_binary(
     limits: Limits,
     out: &mut Vec<u8>,
 ) -> Result<Frame> {
+    crate::memory::will_hold(bytes.len().saturating_mul(8));
     let text = decode(bytes)?;
     let format = match hint {
         TextHint::Is(format) => format,

@@ -19,8 +19,6 @@ use crate::wire::{Encoding, NbtFormat};
 /// A chunk starts with its length, which counts the compression byte after it.
 pub(super) const PREFIX: usize = 5;
 
-const SMALL_CHUNK: usize = 512;
-
 /// A stream of this size is not kept beside its decompressed bytes.
 const LARGE_STREAM: usize = 16 << 20;
 
@@ -123,7 +121,7 @@ impl Region {
     }
 
     /// Where a chunk starts, and how many bytes the file has from there.
-    fn extent(Sectors { first, count }: Sectors, file_len: u64) -> Result<(u64, u64)> {
+    pub(super) fn extent(Sectors { first, count }: Sectors, file_len: u64) -> Result<(u64, u64)> {
         let offset = first as u64 * SECTOR as u64;
         Err(Error::malformed(match file_len.checked_sub(offset) {
             _ if offset < size_of::<Header>() as u64 => Lost::InHeader,
@@ -147,6 +145,12 @@ impl Region {
         }
     }
 
+    /// The prefix at the `start` of a chunk's sectors, if it is sound and the stream follows it.
+    fn inline_prefix(&self, slot: usize, start: &[u8]) -> Option<Prefix> {
+        let (offset, left) = Self::extent(self.place(slot), self.storage.len()).ok()?;
+        Self::parse_prefix(start, offset, left).ok().filter(|prefix| !prefix.is_external)
+    }
+
     /// `MalformedData` means that the chunk's bytes cannot be located.
     pub(crate) fn prefix(&self, slot: usize) -> Result<Prefix> {
         let mut bytes = self.prefixes[slot].load(Relaxed).to_ne_bytes();
@@ -159,6 +163,13 @@ impl Region {
             self.storage.read(offset, &mut bytes[..PREFIX])?;
             Self::parse_prefix(&bytes, offset, left)
         })
+    }
+
+    /// `start` is the first bytes of the sectors that the chunk had when the region was opened.
+    pub(super) fn remember_prefix(&self, slot: usize, start: &[u8]) {
+        let mut bytes = [0; 8];
+        bytes[..PREFIX].copy_from_slice(&start[..PREFIX]);
+        self.prefixes[slot].store(u64::from_ne_bytes(bytes), Relaxed);
     }
 
     fn present_slot(&self, position: ChunkPos) -> Result<usize> {
@@ -214,10 +225,24 @@ impl Reader {
 
     /// Reads a chunk's stream.
     pub(crate) fn load(&mut self, region: &Region, slot: usize) -> Result<Stored> {
+        self.load_from_batch(region, slot).map_or_else(|| self.load_alone(region, slot), Ok)
+    }
+
+    /// Takes only an ordinary chunk: one that ends inside its sectors, with room for a next byte.
+    fn load_from_batch(&mut self, region: &Region, slot: usize) -> Option<Stored> {
+        let sectors = self.batch.get(region, slot, usize::MAX)?;
+        let prefix = region.inline_prefix(slot, sectors)?;
+        let (bytes, place) = (sectors.get(..PREFIX + prefix.len + 1)?, region.place(slot));
+        self.input.clear();
+        self.input.extend_from_slice(bytes);
+        Some(Stored { slot, prefix, place, start: PREFIX, len: prefix.len, has_next_byte: true })
+    }
+
+    fn load_alone(&mut self, region: &Region, slot: usize) -> Result<Stored> {
         region.while_in_place(slot, |place, file_len| {
             let stored = self.load_from(region, slot, place, file_len)?;
             if place == region.place(slot) {
-                region.prefixes[slot].store(self.input.first_chunk().copied().map_or(0, u64::from_ne_bytes), Relaxed);
+                region.remember_prefix(slot, &self.input);
             }
             if stored.prefix.is_external { self.load_external(region, stored) } else { Ok(stored) }
         })
@@ -237,17 +262,9 @@ impl Reader {
 
     fn load_from(&mut self, region: &Region, slot: usize, place: Sectors, file_len: u64) -> Result<Stored> {
         let (offset, left) = Region::extent(place, file_len)?;
-        let sectors = place.count * SECTOR;
-        // Unfinished terrain is runs of chunks that fill a small part of their one sector.
-        let guess = if sectors == SECTOR && self.last_chunk_len < SMALL_CHUNK {
-            SMALL_CHUNK + SMALL_CHUNK / 2
-        } else {
-            sectors
-        };
-        let first_read = left.min(guess as u64) as usize;
+        let first_read = left.min((place.count * SECTOR) as u64) as usize;
         self.read_stored(region, offset, 0..first_read)?;
         let prefix = Region::parse_prefix(&self.input, offset, left)?;
-        self.last_chunk_len = prefix.len;
         let wanted = left.min((PREFIX + prefix.len + 1) as u64) as usize;
         if wanted > first_read {
             self.decoder.options.limits().check_size(prefix.len.saturating_sub(prefix.len / 128 + SECTOR))?;
@@ -313,7 +330,7 @@ impl Reader {
             }
             let before = stored.stream(self).to_vec();
             std::thread::sleep(std::time::Duration::from_millis(2));
-            *stored = self.load(region, stored.slot)?;
+            *stored = self.load_alone(region, stored.slot)?;
             if stored.stream(self) == before {
                 return outcome;
             }
@@ -386,16 +403,13 @@ impl Reader {
     }
 
     /// The tags in the first `len` bytes of a gzip or zlib chunk, without its checksum. Compounds
-    /// that go on past there are unfinished.
+    /// that go on past there are unfinished. The chunk must be in the reader's batch.
     pub(crate) fn peek(&mut self, region: &Region, slot: usize, len: usize) -> Option<DocumentRef<'_>> {
-        let (offset, left) = Region::extent(region.place(slot), region.storage.len()).ok()?;
-        let read = left.min((DEFLATE_HEADER + len) as u64) as usize;
-        self.read_stored(region, offset, 0..read).ok()?;
-        region.current_place(slot).ok().filter(|&now| now == region.place(slot))?;
-        let prefix = Region::parse_prefix(&self.input, offset, left).ok().filter(|prefix| !prefix.is_external)?;
+        let start = self.batch.get(region, slot, DEFLATE_HEADER + len)?;
+        let prefix = region.inline_prefix(slot, start)?;
         let is_deflate = |codec: &ChunkCompression| matches!(codec, ChunkCompression::Gzip | ChunkCompression::Zlib);
         let codec = ChunkCompression::from_id(prefix.codec_id).filter(is_deflate)?;
-        let stream = &self.input[PREFIX..read.min(PREFIX + prefix.len)];
+        let stream = &start[PREFIX..start.len().min(PREFIX + prefix.len)];
         let decoder = &mut self.decoder;
         let limits = decoder.options.limits();
         let bytes = decoder.inflater.prefix(codec, stream, len.min(limits.size));

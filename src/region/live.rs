@@ -4,6 +4,9 @@
 //! to another chunk. So bytes are a chunk's own only if its entry held from before the read to after.
 
 use std::io;
+use std::ops::Range;
+
+use zerocopy::IntoBytes;
 
 use super::storage::Storage;
 use super::{Region, Sectors};
@@ -36,12 +39,23 @@ impl Region {
         Err(restless())
     }
 
-    pub(super) fn current_place(&self, slot: usize) -> io::Result<Sectors> {
-        let mut entry = self.place(slot).entry().to_be_bytes();
-        if matches!(self.storage, Storage::File(..)) && !self.is_rebuilt {
-            self.storage.read(4 * slot as u64, &mut entry)?;
-        }
-        Ok(Sectors::of(u32::from_be_bytes(entry)))
+    fn current_place(&self, slot: usize) -> io::Result<Sectors> {
+        let mut entry = self.header.places[slot];
+        self.read_entries(slot, entry.as_mut_bytes())?;
+        Ok(Sectors::of(entry.get()))
+    }
+
+    /// Reads the table once, and tells for each of `slots` whether its entry is as it was opened.
+    pub(super) fn still_in_place(&self, slots: Range<usize>) -> io::Result<impl Fn(usize) -> bool> {
+        let mut now = self.header.places;
+        self.read_entries(slots.start, now[slots].as_mut_bytes())?;
+        Ok(move |slot: usize| now[slot] == self.header.places[slot])
+    }
+
+    /// Leaves `entries` as they are where the table cannot change.
+    fn read_entries(&self, first: usize, entries: &mut [u8]) -> io::Result<()> {
+        let is_live = matches!(self.storage, Storage::File(..)) && !self.is_rebuilt;
+        if is_live { self.storage.read(4 * first as u64, entries) } else { Ok(()) }
     }
 
     /// Whether the open file has been written to.

@@ -15,7 +15,9 @@
 //! # Ok::<(), nbtkit::Error>(())
 //! ```
 
+mod batch;
 mod chunk;
+mod layout;
 mod live;
 mod position;
 mod sectors;
@@ -28,10 +30,12 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, AtomicU64};
 
+pub(crate) use batch::{Batch, batches};
 pub(crate) use position::origin_in_name;
 pub use position::{ChunkPos, is_region_name};
 use storage::Storage;
 pub use writer::RegionWriter;
+pub(crate) use writer::StagedRegion;
 use zerocopy::big_endian::U32;
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 
@@ -168,6 +172,11 @@ impl Region {
 
     pub(crate) fn slots(&self, range: std::ops::Range<usize>) -> impl Iterator<Item = usize> {
         range.filter(|&slot| self.has(slot))
+    }
+
+    /// How many sectors a chunk has: at least one, if it is listed.
+    pub(crate) fn sectors(&self, slot: usize) -> usize {
+        self.place(slot).count.max(usize::from(self.has(slot)))
     }
 
     fn place(&self, slot: usize) -> Sectors {

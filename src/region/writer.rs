@@ -1,17 +1,16 @@
 //! Writes a region anew, with its `.mcc` files, so that a crash leaves each chunk old or new.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use zerocopy::{FromZeros, IntoBytes};
-
-use super::chunk::{EXTERNAL, Fit, PREFIX, Prefix};
-use super::{ChunkCompression, ChunkPos, Header, MOST_SECTORS, Region, SECTOR, SLOTS, Sectors, origin_in_name};
+use super::chunk::{PREFIX, Prefix};
+use super::layout::{Entry, write_region};
+use super::{ChunkCompression, ChunkPos, MOST_SECTORS, Region, SECTOR, SLOTS, origin_in_name};
 use crate::compress::{Inflater, compress_chunk};
-use crate::error::{Error, ErrorKind, InFile, Result};
+use crate::error::{Error, InFile, Result};
 use crate::file::{NbtReadOptions, Reader, bytes_to_spare};
 use crate::game::files::hides_older_region;
 use crate::limits::Limits;
@@ -22,8 +21,8 @@ use crate::wire::NbtFormat;
 
 /// Changes to a region, which [`save`](Self::save) writes all at once.
 ///
-/// Untouched chunks keep their compressed bytes and timestamps, readable or not. The new file is
-/// padded, has true lengths and has no gaps or overlaps.
+/// Untouched chunks keep their sectors' bytes and their timestamps, readable or not. The new file
+/// is padded, and has no gaps or overlaps.
 ///
 /// ```no_run
 /// use nbtkit::region::{ChunkCompression, ChunkPos, RegionWriter};
@@ -49,31 +48,9 @@ struct NewChunk {
     timestamp: u32,
 }
 
-/// A chunk as the new file has it.
-struct Entry<'w> {
-    slot: usize,
-    timestamp: u32,
-    compression_byte: u8,
-    len: usize,
-    data: Data<'w>,
-}
-
-enum Data<'w> {
-    New(&'w [u8]),
-    /// This many bytes from this offset of the old file. For an unreadable chunk they may be more
-    /// than its stated length, since that may be what is wrong.
-    Old(u64, usize),
-}
-
-impl Entry<'_> {
-    fn size(&self) -> usize {
-        PREFIX + if let Data::Old(_, len) = self.data { len } else { self.len }
-    }
-}
-
 /// Every new file of a save, synced and waiting to be renamed.
 pub(crate) struct StagedRegion {
-    pub path: PathBuf,
+    path: PathBuf,
     read: Option<Stamp>,
     externals: Vec<(PathBuf, Staged)>,
     region: Staged,
@@ -91,15 +68,15 @@ impl RegionWriter {
         let path = path.as_ref();
         match Region::open(path) {
             Err(error) if error.io_kind() == Some(io::ErrorKind::NotFound) => {
-                Ok(Self::over(Arc::new(Region { stamp: Some(Stamp::MISSING), ..Region::empty().named(path) }), path))
+                Ok(Self::anew(path, Some(Stamp::MISSING)))
             }
             opened => Ok(Self::over(Arc::new(opened?), path)),
         }
     }
 
-    /// Starts from nothing, whatever is at `path`.
-    pub(crate) fn anew(path: &Path) -> Self {
-        Self::over(Arc::new(Region::empty().named(path)), path)
+    /// Starts from nothing, in place of the file that `read` saw.
+    pub(crate) fn anew(path: &Path, read: Option<Stamp>) -> Self {
+        Self::over(Arc::new(Region { stamp: read, ..Region::empty().named(path) }), path)
     }
 
     /// Saves to `path`, which need not be where `old` came from.
@@ -177,6 +154,7 @@ impl RegionWriter {
             let advice = "so the region was not rewritten; repair it with `restore --damaged` or `prune --damaged`";
             self.old.blame(Some(slot), error.reworded(|why| format!("{why}, {advice}")))
         };
+        self.old.read_prefixes(0..SLOTS);
         let slots = self.old.slots(0..SLOTS).filter(|slot| !self.changes.contains_key(slot));
         slots.map(|slot| Ok((slot, self.old.prefix(slot).map_err(|error| refusal(slot, error))?))).collect()
     }
@@ -203,7 +181,7 @@ impl RegionWriter {
 
         let mut reader = Reader::new(NbtReadOptions::any());
         let mut entries: Vec<_> =
-            untouched.iter().map(|&(slot, prefix)| old_entry(&old, slot, prefix, &mut reader)).collect();
+            untouched.iter().map(|&(slot, prefix)| Entry::untouched(&old, slot, prefix, &mut reader)).collect();
         let (mut streams, mut obsolete) = (Vec::new(), Vec::new());
         for (&slot, chunk) in &self.changes {
             let was = old_prefix(slot);
@@ -215,24 +193,16 @@ impl RegionWriter {
                 obsolete.push((slot, external_path(slot)));
             }
             let Some(NewChunk { codec, stream, timestamp }) = chunk else { continue };
-            let (flag, inline) = if is_external { (EXTERNAL, &[][..]) } else { (0, &stream[..]) };
-            entries.push(Entry {
-                slot,
-                timestamp: *timestamp,
-                compression_byte: *codec as u8 | flag,
-                len: inline.len(),
-                data: Data::New(inline),
-            });
+            entries.push(Entry::new(slot, *timestamp, *codec, (!is_external).then_some(stream)));
             streams.extend(is_external.then(|| (external_path(slot), stream)));
         }
-        entries.sort_unstable_by_key(|entry| entry.slot);
 
         obsolete.iter().try_for_each(|(_, file)| check_removable(file))?;
         // The claim on the region comes first, since it stands for one on each of its `.mcc` files.
         let region = if entries.is_empty() && delete_if_empty && !hides_older_region(&path) {
             check_removable(&path).and_then(|()| Staged::removal(&path))
         } else {
-            Staged::write(&path, None, |out| write_region(out, &old, &entries))
+            Staged::write(&path, None, |out| write_region(out, &old, &mut entries))
         };
         let region = region.in_file(&path)?;
         let stage_external = |file: PathBuf, bytes: &[u8]| {
@@ -284,51 +254,6 @@ impl NewChunk {
         (self.codec, self.stream) = (codec, compress_chunk(codec, nbt)?);
         Ok(())
     }
-}
-
-fn old_entry(old: &Region, slot: usize, prefix: Prefix, reader: &mut Reader) -> Entry<'static> {
-    if old.fit(slot) == Fit::Unknown && !prefix.is_external {
-        // Only reading shows whether the stated length is true. An error leaves it unknown.
-        let _ = reader.read_slot(old, slot);
-    }
-    let start = prefix.offset + PREFIX as u64;
-    let len = prefix.len + usize::from(old.fit(slot) == Fit::OneShort);
-    let kept = match old.fit(slot) {
-        Fit::Unknown if !prefix.is_external => {
-            len.max((old.place(slot).count * SECTOR - PREFIX).min((old.storage.len() - start) as usize))
-        }
-        _ => len,
-    };
-    let compression_byte = prefix.codec_id | if prefix.is_external { EXTERNAL } else { 0 };
-    Entry { slot, timestamp: old.header.timestamps[slot].get(), compression_byte, len, data: Data::Old(start, kept) }
-}
-
-fn write_region(out: &mut dyn Write, old: &Region, entries: &[Entry<'_>]) -> Result<()> {
-    let mut header = Header::new_zeroed();
-    let mut sector = size_of::<Header>() / SECTOR;
-    for entry in entries {
-        let count = entry.size().div_ceil(SECTOR);
-        if sector >= 1 << 24 || entry.len >= i32::MAX as usize {
-            return Err(Error::new(ErrorKind::LimitExceeded, "the chunks are too large for one region file"));
-        }
-        header.places[entry.slot].set(Sectors { first: sector, count }.entry());
-        header.timestamps[entry.slot].set(entry.timestamp);
-        sector += count;
-    }
-    out.write_all(header.as_bytes())?;
-    let mut buffer = Vec::new();
-    for entry in entries {
-        buffer.clear();
-        buffer.resize(entry.size().next_multiple_of(SECTOR), 0);
-        buffer[..4].copy_from_slice(&(entry.len as u32 + 1).to_be_bytes());
-        buffer[4] = entry.compression_byte;
-        match entry.data {
-            Data::New(stream) => buffer[PREFIX..entry.size()].copy_from_slice(stream),
-            Data::Old(offset, _) => old.storage.read(offset, &mut buffer[PREFIX..entry.size()])?,
-        }
-        out.write_all(&buffer)?;
-    }
-    Ok(())
 }
 
 impl StagedRegion {

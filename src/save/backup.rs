@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use super::paths::resolve;
 use super::{Staged, Stamp, absolute, create_folders_for, is_same_file};
@@ -12,6 +13,8 @@ pub(crate) struct Backup {
     folder: PathBuf,
     /// Copies keep their paths relative to this.
     base: PathBuf,
+    /// Held for what the copies of several files have in common: their folders, and their parts.
+    shared: Mutex<()>,
 }
 
 impl Backup {
@@ -25,7 +28,11 @@ impl Backup {
         }
         let common =
             |a: &'p Path, b: &'p Path| a.ancestors().find(|above| b.starts_with(above)).unwrap_or(Path::new(""));
-        Ok(Self { folder: folder.to_owned(), base: bases.reduce(common).unwrap_or(Path::new("")).to_owned() })
+        Ok(Self {
+            folder: folder.to_owned(),
+            base: bases.reduce(common).unwrap_or(Path::new("")).to_owned(),
+            shared: Mutex::default(),
+        })
     }
 
     fn place_of(&self, file: &Path) -> Result<PathBuf> {
@@ -36,18 +43,23 @@ impl Backup {
             .join(relative.ok_or_else(|| Error::invalid("one backup cannot hold files from several drives"))?))
     }
 
-    /// Copies and syncs a file, if it exists, after the `parts` that belong to it.
+    /// Copies and syncs a file, if it exists, after the `parts` that belong to it and lie beside it.
     ///
     /// A save replaces the parts first. So if the file has an equal copy already, an earlier run was
     /// interrupted, and its copies of the parts are the ones to keep.
     pub fn copy(&self, file: &Path, parts: &[PathBuf]) -> Result<()> {
         let is_resumed = self.has_equal_copy(file)?;
+        let shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        if file.exists() || parts.iter().any(|part| part.exists()) {
+            create_folders_for(&self.place_of(file)?)?;
+        }
         for part in parts {
             let is_copied = (is_resumed && self.place_of(part)?.is_file()) || self.has_equal_copy(part)?;
             if !is_copied {
                 self.copy_anew(part)?;
             }
         }
+        drop(shared);
         if is_resumed { Ok(()) } else { self.copy_anew(file) }
     }
 
@@ -69,7 +81,6 @@ impl Backup {
             return Ok(());
         }
         let (source, copy) = (File::open(file).in_file(file)?, self.place_of(file)?);
-        create_folders_for(&copy)?;
         Staged::copy(&copy, &source).and_then(|staged| staged.commit(Some(Stamp::MISSING))).in_file(&copy)
     }
 }

@@ -82,8 +82,13 @@ fn busy_or(error: io::Error) -> Error {
     if os::is_contended(&error) || error.kind() == io::ErrorKind::AlreadyExists { busy() } else { error.into() }
 }
 
+/// A long name is shortened to leave room, and a hash keeps it apart from others that start alike.
 fn temporary_name(target: &Path) -> PathBuf {
-    let name = target.file_name().unwrap_or_default().to_string_lossy();
-    let start: String = name.char_indices().take_while(|&(at, _)| at < 200).map(|(_, c)| c).collect();
+    let name = target.file_name().unwrap_or_default();
+    let mut start: String =
+        name.to_string_lossy().char_indices().take_while(|&(at, _)| at < 200).map(|(_, c)| c).collect();
+    if *name != *start {
+        start += &format!("~{:08x}", twox_hash::XxHash32::oneshot(0, name.as_encoded_bytes()));
+    }
     target.with_file_name(format!(".{start}.nbtkit-tmp"))
 }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::owner::copy_access;
 use super::{absolute, os, paths};
 use crate::error::{Error, ErrorKind, InFile, Reason, Result};
 use crate::game::folders::{DATABASE_LOCK, LEVEL_FILE, SESSION_LOCK, has_chunk_folder, starts_a_world};
@@ -117,7 +116,10 @@ fn lock_world(world: &Path, force: bool) -> Result<Vec<LockFile>> {
 fn create_placeholder(path: &Path, world: &Path) -> Result<()> {
     let Ok(mut new) = File::create_new(path) else { return Ok(()) };
     // If this run is killed, the game must still be able to open the file.
-    let _ = fs::metadata(world.join(LEVEL_FILE)).map(|model| copy_access(&new, &model));
+    let _ = fs::metadata(world.join(LEVEL_FILE)).map(|model| {
+        let _ = os::copy_owner(&new, &model);
+        new.set_permissions(os::open_to_owner(model.permissions()))
+    });
     new.write_all(PLACEHOLDER).inspect_err(|_| _ = fs::remove_file(path)).in_file(path)
 }
 

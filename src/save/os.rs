@@ -34,6 +34,11 @@ mod system {
         }
     }
 
+    pub fn open_to_owner(permissions: std::fs::Permissions) -> std::fs::Permissions {
+        use std::os::unix::fs::PermissionsExt;
+        PermissionsExt::from_mode(permissions.mode() | 0o600)
+    }
+
     /// Opens a file so that no other handle, in this process or another, has it. The flag is false
     /// on a file system without locks.
     pub fn open_alone(options: &mut OpenOptions, path: &Path) -> io::Result<(File, bool)> {
@@ -113,6 +118,12 @@ mod system {
     /// A new file on Windows takes its access list from the folder.
     pub fn copy_owner(_: &File, _: &Metadata) -> io::Result<()> {
         Ok(())
+    }
+
+    #[expect(clippy::permissions_set_readonly_false, reason = "only on Unix does it open a file to everyone")]
+    pub fn open_to_owner(mut permissions: std::fs::Permissions) -> std::fs::Permissions {
+        permissions.set_readonly(false);
+        permissions
     }
 
     pub fn open_alone(options: &mut OpenOptions, path: &Path) -> io::Result<(File, bool)> {

@@ -62,7 +62,7 @@ impl Finding {
 /// The damage in one region, and the state of the file in which it was found.
 pub(super) struct DamagedRegion {
     pub findings: Vec<Finding>,
-    read: Option<Stamp>,
+    pub read: Option<Stamp>,
 }
 
 impl DamagedRegion {

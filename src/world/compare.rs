@@ -13,7 +13,8 @@ use crate::diff::{Difference, diff};
 use crate::error::{Error, InFile, Result};
 use crate::file::{DocumentRef, Reader};
 use crate::game::folders::before_26_1;
-use crate::region::Region;
+use crate::memory;
+use crate::region::{Region, batches};
 use crate::view::NbtRef;
 
 /// One difference between two walks.
@@ -66,6 +67,8 @@ impl Walk {
         describe: impl Fn(&Delta<'_, '_, '_>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
         mut consume: impl FnMut(Event<T>) -> Result<()> + Send,
     ) -> Result<()> {
+        let describe =
+            |delta: &Delta<'_, '_, '_>, out: &mut Output<'_, '_, T>| memory::with_share(None, || describe(delta, out));
         let comparison = Comparison { walks: [self, other], order, describe: &describe };
         let mut pairs: BTreeMap<&Path, Sources<'_>> = BTreeMap::new();
         let mut shapes = Vec::new();
@@ -147,7 +150,9 @@ impl<T> Comparison<'_, T> {
             Err(error) => vec![Job::Failed(error), progress],
             Ok(regions) => {
                 let is_wanted = self.walks[0].settings.chunk.is_none_or(|chunk| regions[0].slot(chunk).is_ok());
-                let batches = self.walks[0].batches(|slot| is_wanted && regions.iter().any(|region| region.has(slot)));
+                let batches = batches(if is_wanted { self.walks[0].slot_range() } else { 0..0 }, |slot| {
+                    regions[0].sectors(slot).max(regions[1].sectors(slot))
+                });
                 batches.map(|slots| Job::Chunks(Arc::clone(&name), regions.clone(), slots)).chain([progress]).collect()
             }
         }
@@ -163,11 +168,16 @@ impl<T> Comparison<'_, T> {
                 let outcome = self.files(&location, sources, readers, out);
                 out.report(outcome, || location)
             }
-            Job::Chunks(name, regions, mut slots) => slots.try_for_each(|slot| {
-                let location = Location::of(&name, Some(regions[0].position(slot)));
-                let outcome = self.chunks(&location, &regions, slot, readers, out);
-                out.report(outcome, || location)
-            }),
+            Job::Chunks(name, regions, mut slots) => {
+                readers.iter_mut().zip(&regions).for_each(|(reader, own)| reader.batch.expect(own, slots.clone()));
+                let outcome = slots.try_for_each(|slot| {
+                    let location = Location::of(&name, Some(regions[0].position(slot)));
+                    let outcome = self.chunks(&location, &regions, slot, readers, out);
+                    out.report(outcome, || location)
+                });
+                readers.iter_mut().for_each(|reader| reader.batch.end());
+                outcome
+            }
         }
     }
 

@@ -1,10 +1,13 @@
-//! Edits over a walk. Workers splice and compress; files are saved in order as they complete.
+//! Edits over a walk. Workers splice, compress and stage; files take their places in order.
 
+use std::sync::Arc;
+
+use super::changes::Changes;
 use super::event::Message;
-use super::listing::{Entry, Source};
+use super::listing::Source;
 use super::misses::MissLog;
 use super::pool::OPEN_FILE;
-use super::saving::{Rewrite, Saver, Waiting};
+use super::saving::{Prepared, Saver};
 use super::walk::Part;
 use super::{Destination, Event, Output, SaveOptions, Summary, Visit, Walk};
 use crate::compress::compress_chunk;
@@ -17,7 +20,7 @@ use crate::limits::Budget;
 use crate::memory;
 use crate::node::AsNode;
 use crate::path::{Misses, NbtPath, QUOTES};
-use crate::region::RegionWriter;
+use crate::region::{Region, RegionWriter};
 use crate::tag::NbtTag;
 use crate::view::NbtRef;
 
@@ -65,7 +68,7 @@ impl Walk {
             log.record(visit, misses, plan.as_ref().is_ok_and(|plan| plan.matches == 0).then(|| edit.path()));
             let plan = plan?;
             if save.destination == Destination::Preview {
-                plan.describe(root, &mut |change| describe(visit, change, out))?;
+                plan.describe(root, &mut |change| memory::with_share(None, || describe(visit, change, out)))?;
             }
             Ok(plan)
         };
@@ -105,85 +108,74 @@ impl Walk {
         mut consume: impl FnMut(Event<T>) -> Result<()> + Send,
     ) -> Result<Summary> {
         self.check_one_dimension()?;
-        let mut saver = Saver::begin(self, save, &[])?;
+        let saver = Saver::begin(self, save, &[])?;
         let (is_preview, is_copy) = (saver.is_preview(), save.destination.file().is_some());
         let plan = |visit: &Visit<'_>, budget: &mut Budget, out: &mut Output<'_, '_, T>| {
             let plan = plan(visit, budget, out).map_err(|error| visit.location().blame(error))?;
-            if plan.matches > 0 {
-                out.0.push(Message::Rewrite(Rewrite::Matches(plan.matches)), 0)?;
-            }
+            saver.count_matches(plan.matches);
             Ok::<_, Error>(plan.patch)
+        };
+        let changes = Changes::new(self.settings.options.limits());
+        // An output file is written whenever its one source has a match, even if nothing changes.
+        let is_due = |changed: usize| changed > 0 || (is_copy && saver.summary().matches > 0);
+        // A region's steps are its chunks and its end.
+        let advance = |entry, source: &Source, region: Arc<Region>, steps| {
+            changes.advance(entry, steps, region.slots(self.slot_range()).count() + 1, |chunks| {
+                let (mut writer, chunks) = (RegionWriter::over(region, &source.path), chunks.in_file(&source.path)?);
+                let changed = chunks.len();
+                chunks.into_iter().for_each(|(slot, codec, stream)| writer.set_stream(slot, codec, stream));
+                if is_due(changed) {
+                    saver.stage_regions(vec![writer], false, changed)
+                } else {
+                    Ok(Prepared::default())
+                }
+            });
         };
         let work = |reader: &mut Reader, entry, source: &Source, part, out: &mut Output<'_, '_, T>| match part {
             _ if source.is_repeat => Ok(()),
             Part::Failed(error) => Err(error),
-            Part::RegionEnd(region) => out.0.push(Message::Rewrite(Rewrite::RegionEnd { entry, region }), OPEN_FILE),
-            Part::Chunks(region, slots) => out.each_chunk(source, &region, slots, |slot, out| {
-                let stored = reader.load(&region, slot)?;
-                let chunk = out.chunk_visit(source, &region, slot, reader.unpack(&region, stored)?)?;
-                let Some(patch) = plan(&chunk, &mut chunk.document().indexed.budget(), out)? else { return Ok(()) };
-                let (nbt, codec) = (chunk.document().patched(&[Some(patch)])?, stored.prefix.codec()?);
-                let stream = if is_preview { Vec::new() } else { compress_chunk(codec, nbt)? };
-                let len = stream.len();
-                out.0.push(Message::Rewrite(Rewrite::Chunk(slot, codec, stream)), len)
-            }),
+            Part::Chunks(region, slots) => {
+                out.each_chunk(source, &region, slots.clone(), |slot, out| {
+                    let stored = reader.load(&region, slot)?;
+                    let chunk = out.chunk_visit(source, &region, slot, reader.unpack(&region, stored)?)?;
+                    let budget = &mut chunk.document().indexed.budget();
+                    let Some(patch) = plan(&chunk, budget, out)? else { return Ok(()) };
+                    if !changes.has_room(entry) {
+                        out.0.wait_for_turn()?;
+                    }
+                    let (nbt, codec) = (chunk.document().patched(&[Some(patch)])?, stored.prefix.codec()?);
+                    let stream = if is_preview { Vec::new() } else { compress_chunk(codec, nbt)? };
+                    Ok(changes.add(entry, (slot, codec, stream)))
+                })?;
+                let steps = region.slots(slots).count();
+                Ok(advance(entry, source, region, steps))
+            }
+            Part::RegionEnd(region) => {
+                advance(entry, source, region, 1);
+                out.0.push(Message::Commit(entry), OPEN_FILE)
+            }
             Part::File => {
                 let Some((document, read)) = self.read_file(reader, source, out)? else { return Ok(()) };
                 let budget = &mut document.indexed.budget();
                 let patches = Visit::of_roots(source, document).map(|root| plan(&root, budget, out));
                 let patches: Vec<_> = patches.collect::<Result<_>>()?;
                 let roots = patches.iter().flatten().count();
-                if roots == 0 && !is_copy {
+                if !is_due(roots) {
                     return Ok(());
                 }
                 let patched = document.patched(&patches)?;
                 let bytes = if is_preview { Vec::new() } else { document.pack(patched)? };
-                let len = bytes.len();
-                out.0.push(Message::Rewrite(Rewrite::File { entry, bytes, read, roots }), len)
+                changes.leave(entry, saver.stage_file(&source.path, bytes, read, roots));
+                out.0.push(Message::Commit(entry), if is_preview { 0 } else { OPEN_FILE })
             }
         };
-        let mut chunks = Waiting::default();
-        let mut save = |rewrite| {
-            self.take_rewrite(&mut saver, &mut chunks, rewrite, is_copy)
-                .unwrap_or_else(|error| Some(Event::Failed(error)))
+        let mut commit = |entry| {
+            let mut saved = Vec::new();
+            let outcome = changes.take(entry)?.and_then(|prepared| saver.commit(prepared, &mut saved));
+            outcome.err().map(Event::Failed).or(saved.pop())
         };
-        self.run(work, &mut consume, &mut save)?;
+        self.run(work, &mut consume, &mut commit)?;
         saver.notes().try_for_each(|note| consume(Event::Note(note)))?;
-        Ok(saver.summary)
-    }
-
-    /// `chunks` collects the changes to the region that is under way.
-    fn take_rewrite<T>(
-        &self,
-        saver: &mut Saver<'_>,
-        chunks: &mut Waiting,
-        rewrite: Rewrite,
-        is_copy: bool,
-    ) -> Result<Option<Event<T>>> {
-        let path_of =
-            |entry: usize| if let Entry::Source(source) = &self.entries[entry] { &*source.path } else { "".as_ref() };
-        let is_unmatched = saver.summary.matches == 0;
-        match rewrite {
-            Rewrite::Matches(matches) => saver.summary.matches += matches,
-            Rewrite::Chunk(slot, codec, stream) => chunks.push(slot, codec, stream, self.settings.options.limits()),
-            Rewrite::File { .. } if is_unmatched => {}
-            Rewrite::File { entry, bytes, read, roots } => {
-                let event = saver.save_file(path_of(entry), &bytes, read)?;
-                saver.summary.documents += roots;
-                return Ok(event);
-            }
-            Rewrite::RegionEnd { .. } if chunks.is_empty() && (is_unmatched || !is_copy) => {}
-            Rewrite::RegionEnd { entry, region } => {
-                let (mut writer, chunks) =
-                    (RegionWriter::over(region, path_of(entry)), chunks.take().in_file(path_of(entry))?);
-                let changed = chunks.len();
-                chunks.into_iter().for_each(|(slot, codec, stream)| writer.set_stream(slot, codec, stream));
-                let mut saved = Vec::new();
-                saver.save_regions(vec![writer], false, &mut saved)?;
-                saver.summary.documents += changed;
-                return Ok(saved.pop());
-            }
-        }
-        Ok(None)
+        Ok(saver.summary())
     }
 }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::pool::Outbox;
-use super::saving::Rewrite;
 use crate::error::{Error, Result};
 use crate::region::ChunkPos;
 use crate::text::Printable;
@@ -84,7 +83,8 @@ impl fmt::Display for Location {
 
 pub(super) enum Message<T> {
     Event(Event<T>),
-    Rewrite(Rewrite),
+    /// It is the turn of this entry's new file.
+    Commit(usize),
     /// This many more bytes of input are done.
     Progress(u64),
     /// A note of which one is enough for the whole walk.

@@ -117,6 +117,7 @@ impl Walk {
                     chunks: 0,
                     compressions: BTreeMap::new(),
                 };
+                region.read_prefixes(self.slot_range());
                 out.each_chunk(source, &region, self.slot_range(), |slot, _| {
                     info.chunks += 1;
                     *info.compressions.entry(region.prefix(slot)?.codec()?).or_default() += 1;

@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorKind};
 use crate::game::files::{CUBIC_TERRAIN, Listed, classify};
 use crate::game::folders::{DATABASE, DATABASE_LOCK, LEVEL_FILE, REGION_FOLDERS, SESSION_LOCK, name_of};
 use crate::region::ChunkPos;
-use crate::save::absolute;
+use crate::save::{absolute, folder_of};
 
 /// One file of a walk.
 #[derive(Clone)]
@@ -90,9 +90,11 @@ impl Listing {
     pub fn of(inputs: &[PathBuf], extensions: &[String]) -> Vec<Entry> {
         let mut listing = Self { extensions: extensions.to_vec(), ..Self::default() };
         inputs.iter().for_each(|input| listing.add(input));
+        listing.warn_of_named_copies();
         if let Some(first) = listing.copies.first() {
             let more = match listing.copies.len() - 1 {
                 0 => String::new(),
+                1 => ", and so is 1 more".into(),
                 more => format!(", and so are {more} more"),
             };
             let note = format!("{}: left out, as a copy that the game does not load{more}", first.display());
@@ -105,6 +107,21 @@ impl Listing {
             listing.entries.push(Entry::Note(note));
         }
         listing.entries
+    }
+
+    /// A pattern such as `region/*` names copies too, and whatever is named is read.
+    fn warn_of_named_copies(&mut self) {
+        let named = self.entries.iter().filter_map(|entry| match entry {
+            Entry::Source(source) if source.folder.is_none() && self.entries.len() > 1 => Some(&*source.path),
+            _ => None,
+        });
+        let is_copy = |file: &&Path| {
+            classify(folder_of(file), &name_of(file).to_ascii_lowercase(), &HashSet::new()) == Listed::Copy
+        };
+        let copies: Vec<_> = named.filter(is_copy).map(Path::to_owned).collect();
+        for copy in copies {
+            self.note(&copy, "warning: read because it was named, though it is a copy that the game does not load");
+        }
     }
 
     fn note(&mut self, path: &Path, note: &str) {

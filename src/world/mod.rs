@@ -18,7 +18,9 @@
 //! # Ok::<(), nbtkit::Error>(())
 //! ```
 
+mod changes;
 mod check;
+mod chunk_changes;
 mod compare;
 mod edit;
 mod event;
@@ -38,11 +40,12 @@ mod visit;
 mod walk;
 
 pub use check::{Finding, Verdict};
+pub use chunk_changes::ChunkChange;
 pub use compare::{Delta, DeltaKind};
 pub use event::{Event, Location, Output};
 pub use info::{FileInfo, Info, RegionInfo, Usage, WorldInfo};
 pub use place::Position;
-pub use prune::{ChunkChange, Uninhabited};
+pub use prune::Uninhabited;
 pub use query::{Hits, Query};
 pub use saving::{Destination, SaveOptions, Summary};
 pub use visit::Visit;

@@ -91,6 +91,13 @@ impl<M> Outbox<'_, M> {
         }
         Ok(())
     }
+
+    /// Waits until every earlier job is done, and its messages are delivered.
+    pub fn wait_for_turn(&mut self) -> Result<()> {
+        self.pool.offer(self.job, &mut self.messages, usize::MAX)?;
+        (self.weight, self.next_offer) = (0, STEP);
+        Ok(())
+    }
 }
 
 /// Hides the consumer's lifetime from an outbox.

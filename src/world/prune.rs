@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::check::DamagedRegion;
+use super::chunk_changes::{ChunkChange, Proposal};
 use super::listing::{Entry, Source};
 use super::saving::Saver;
 use super::survey::is_set;
@@ -12,7 +14,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::game::files::is_live_region;
 use crate::game::folders::{REGION_FOLDERS, TERRAIN};
 use crate::region::{ChunkPos, Region, RegionWriter, SLOTS, origin_in_name};
-use crate::save::{absolute, folder_of};
+use crate::save::{Stamp, absolute, folder_of};
 
 /// Which chunks [`Walk::prune_uninhabited`] deletes.
 #[derive(Clone, Debug)]
@@ -39,17 +41,6 @@ impl Uninhabited {
         let between = |value: i32, a: i32, b: i32| (a.min(b)..=a.max(b)).contains(&value);
         self.keep.iter().any(|(a, b)| between(chunk.x, a.x, b.x) && between(chunk.z, a.z, b.z))
     }
-}
-
-/// A chunk that a job deletes or restores, or in a preview would.
-#[derive(Clone, Debug)]
-pub struct ChunkChange {
-    /// The chunk; only the file, for a region whose header is lost.
-    pub location: Location,
-    /// `remove`, `restore`, or `move` for a sound chunk that gets sectors of its own.
-    pub action: &'static str,
-    /// Why.
-    pub reason: String,
 }
 
 fn is_named(folder: &Path, name: &str) -> bool {
@@ -95,7 +86,7 @@ impl Walk {
         }
         let home_of = |terrain: &Path| above(terrain).filter(|_| save.destination.file().is_none());
         let beside: Vec<_> = dimensions.keys().filter_map(|terrain| home_of(terrain)).collect();
-        let mut saver = Saver::begin(self, save, &beside)?;
+        let saver = Saver::begin(self, save, &beside)?;
         for (terrain, files) in dimensions {
             let survey = self.survey(terrain, above(terrain).as_deref(), rule.below_ticks, &mut consume)?;
             if let Some(gap) = survey.gap {
@@ -112,32 +103,28 @@ impl Walk {
                 continue;
             }
             let home = home_of(terrain);
-            for source in files.into_iter().filter(|source| self.may_have_chunk(source)) {
-                let Some((below, read)) = survey.below.get(&absolute(&source.path)) else { continue };
+            let reason = format!("inhabited for less than {} ticks", rule.below_ticks);
+            let propose = |source: &Source, _: &mut _| {
+                let Some((below, read)) = survey.below.get(&absolute(&source.path)) else { return Ok(None) };
                 let origin = origin_in_name(&source.path).unwrap_or_default();
                 let goes = |chunk| !rule.keeps(chunk) && !survey.is_near_anchor(chunk, rule.margin);
-                let slots: Vec<_> =
-                    self.slot_range().filter(|&slot| is_set(below, slot) && goes(origin.at_slot(slot))).collect();
-                if slots.is_empty() {
-                    continue;
+                let slots = self.slot_range().filter(|&slot| is_set(below, slot) && goes(origin.at_slot(slot)));
+                let doomed: Vec<_> = slots.map(|slot| (slot, &*reason)).collect();
+                if doomed.is_empty() {
+                    return Ok(None);
                 }
                 let name = ChunkPos::region_file_name(origin);
                 let companions =
                     REGION_FOLDERS[..2].iter().filter_map(|folder| Some(home.as_ref()?.join(folder).join(&name)));
                 let files = companions.filter(|file| file.exists()).map(Arc::from).chain([Arc::clone(&source.path)]);
-                let reason = format!("inhabited for less than {} ticks", rule.below_ticks);
-                let mut events = Vec::new();
-                let removed = read.map_or(Ok(()), |stamp| stamp.check(&source.path)).and_then(|()| {
-                    saver.remove_chunks(
-                        files,
-                        &slots.iter().map(|&slot| (slot, reason.clone())).collect::<Vec<_>>(),
-                        &mut events,
-                    )
-                });
-                events.into_iter().chain(removed.err().map(Event::Failed)).try_for_each(&mut consume)?;
-            }
+                let removal = remove_chunks(files, &doomed)?;
+                // Only now is it certain that the file that was opened is the one that was surveyed.
+                read.map_or(Ok(()), |stamp| stamp.check(&source.path)).map(|()| Some(removal))
+            };
+            let files = files.into_iter().filter(|source| self.may_have_chunk(source));
+            self.change_chunks(&saver, files, propose, &mut consume)?;
         }
-        Ok(saver.summary)
+        Ok(saver.summary())
     }
 
     /// Deletes the chunks that are unreadable even leniently, each from its own file only.
@@ -150,87 +137,62 @@ impl Walk {
         mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
     ) -> Result<Summary> {
         self.check_one_dimension()?;
-        let mut saver = Saver::begin(self, save, &[])?;
-        for region in self.damaged_regions(&mut consume)? {
-            let file = Arc::clone(&region.findings[0].location.file);
-            let (mut events, mut doomed) = (Vec::new(), Vec::new());
-            for finding in &region.findings {
-                match (finding.verdict, finding.location.chunk) {
-                    (Verdict::Unreadable, chunk) => {
-                        doomed.push((chunk.map_or(SLOTS, ChunkPos::slot), finding.cause.clone()))
-                    }
-                    (Verdict::WipedTable, _) => {
-                        let why =
-                            format!("{}; they were kept, and restoring the damage lists them again", finding.cause);
-                        events.push(Event::Failed(finding.location.blame(Error::malformed(why))));
-                    }
-                    (Verdict::MissingFile, _) => {
-                        let why = format!("{}; the chunk was kept, since the file may only be mislaid", finding.cause);
-                        events.push(Event::Failed(finding.location.blame(Error::new(ErrorKind::Io, why))));
-                    }
-                    _ => {}
-                }
-            }
-            let removed = region.check_unchanged().and_then(|()| match &doomed[..] {
-                [] => Ok(()),
-                [(SLOTS, reason)] => saver.remove_headless(&file, reason, &mut events),
-                _ => saver.remove_chunks([file].into_iter(), &doomed, &mut events),
-            });
-            events.into_iter().chain(removed.err().map(Event::Failed)).try_for_each(&mut consume)?;
-        }
-        Ok(saver.summary)
+        let saver = Saver::begin(self, save, &[])?;
+        let damaged = self.damaged_regions(&mut consume)?;
+        self.change_chunks(&saver, damaged.iter(), remove_unreadable, &mut consume)?;
+        Ok(saver.summary())
     }
 }
 
-impl Saver<'_> {
-    /// Removes these slots, each with its reason, from whichever of the files have them.
-    fn remove_chunks(
-        &mut self,
-        files: impl Iterator<Item = Arc<Path>>,
-        slots: &[(usize, String)],
-        events: &mut Vec<Event<ChunkChange>>,
-    ) -> Result<()> {
-        let (mut writers, mut changes, mut bytes) = (Vec::new(), Vec::new(), 0);
-        for file in files {
-            let region = Arc::new(Region::open(&file)?);
-            let mut writer = RegionWriter::over(Arc::clone(&region), &file);
-            let before = changes.len();
-            for (slot, reason) in slots.iter().filter(|(slot, _)| region.has(*slot)) {
-                writer.remove_slot(*slot);
-                bytes += region.disk_size(*slot);
-                changes.push(ChunkChange {
-                    location: Location::of(&file, Some(region.position(*slot))),
-                    action: "remove",
-                    reason: reason.clone(),
-                });
+fn remove_unreadable(region: &DamagedRegion, failures: &mut Vec<Error>) -> Result<Option<Proposal>> {
+    let file = &region.findings[0].location.file;
+    let mut doomed = Vec::new();
+    for finding in &region.findings {
+        match (finding.verdict, finding.location.chunk) {
+            (Verdict::Unreadable, chunk) => doomed.push((chunk.map_or(SLOTS, ChunkPos::slot), &*finding.cause)),
+            (Verdict::WipedTable, _) => {
+                let why = format!("{}; they were kept, and restoring the damage lists them again", finding.cause);
+                failures.push(finding.location.blame(Error::malformed(why)));
             }
-            writers.extend((changes.len() > before).then_some(writer));
+            (Verdict::MissingFile, _) => {
+                let why = format!("{}; the chunk was kept, since the file may only be mislaid", finding.cause);
+                failures.push(finding.location.blame(Error::new(ErrorKind::Io, why)));
+            }
+            _ => {}
         }
-        self.save_chunk_changes(writers, changes, slots.len(), events)?;
-        self.summary.bytes += bytes;
-        Ok(())
     }
+    let removal = match doomed[..] {
+        [] => None,
+        [(SLOTS, reason)] => Some(remove_headless(file, reason, region.read)),
+        _ => Some(remove_chunks([Arc::clone(file)].into_iter(), &doomed)?),
+    };
+    region.check_unchanged().map(|()| removal)
+}
 
-    /// Removes a region whose header is cut, which has no room for any chunk.
-    fn remove_headless(&mut self, file: &Arc<Path>, reason: &str, events: &mut Vec<Event<ChunkChange>>) -> Result<()> {
-        let change = ChunkChange { location: Location::of(file, None), action: "remove", reason: reason.to_owned() };
-        self.save_chunk_changes(vec![RegionWriter::anew(file)], vec![change], 1, events)
-    }
-
-    /// Saves the regions, or in a preview lists the changes. They stand for this many `chunks`.
-    pub(super) fn save_chunk_changes(
-        &mut self,
-        regions: Vec<RegionWriter>,
-        changes: Vec<ChunkChange>,
-        chunks: usize,
-        events: &mut Vec<Event<ChunkChange>>,
-    ) -> Result<()> {
-        self.summary.matches += chunks;
-        self.save_regions(regions, true, events)?;
-        self.summary.documents += chunks;
-        if self.is_preview() {
-            events.extend(changes.into_iter().map(Event::Item));
+/// Removes these slots, each with its reason, from whichever of the files have them.
+fn remove_chunks(files: impl Iterator<Item = Arc<Path>>, slots: &[(usize, &str)]) -> Result<Proposal> {
+    let mut removal = Proposal { chunks: slots.len(), ..Proposal::default() };
+    for file in files {
+        let region = Arc::new(Region::open(&file)?);
+        let mut present = slots.iter().filter(|(slot, _)| region.has(*slot)).peekable();
+        if present.peek().is_none() {
+            continue;
         }
-        Ok(())
+        region.read_prefixes(0..SLOTS);
+        let mut writer = RegionWriter::over(Arc::clone(&region), &file);
+        for &(slot, reason) in present {
+            writer.remove_slot(slot);
+            removal.bytes += region.disk_size(slot);
+            let location = Location::of(&file, Some(region.position(slot)));
+            removal.changes.push(ChunkChange { location, action: "remove", reason: reason.to_owned() });
+        }
+        removal.regions.push(writer);
     }
+    Ok(removal)
+}
+
+/// Removes a region whose header is cut, which has no room for any chunk.
+fn remove_headless(file: &Arc<Path>, reason: &str, read: Option<Stamp>) -> Proposal {
+    let change = ChunkChange { location: Location::of(file, None), action: "remove", reason: reason.to_owned() };
+    Proposal { regions: vec![RegionWriter::anew(file, read)], changes: vec![change], chunks: 1, bytes: 0 }
 }

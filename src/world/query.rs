@@ -15,6 +15,7 @@ use crate::diff::{Equality, equal};
 use crate::error::{Error, Result};
 use crate::file::Reader;
 use crate::game::folders::is_player_folder;
+use crate::memory;
 use crate::path::{Condition, Found, Misses, NbtPath};
 use crate::search::TextSearch;
 use crate::view::NbtRef;
@@ -101,6 +102,7 @@ impl Walk {
         visit: impl Fn(&Hits<'_, '_>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
         mut consume: impl FnMut(Event<T>) -> Result<()> + Send,
     ) -> Result<()> {
+        let visit = |hits: &Hits<'_, '_>, out: &mut Output<'_, '_, T>| memory::with_share(None, || visit(hits, out));
         let chunk_path;
         let log = MissLog::default();
         let (in_files, in_chunks, needle) = match query {

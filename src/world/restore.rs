@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::check::DamagedRegion;
+use super::chunk_changes::Proposal;
 use super::listing::{Entry, Source};
 use super::pairing::{Pairing, are_of_one_world, role};
 use super::place::Place;
 use super::prune::is_in;
 use super::saving::Saver;
-use super::{ChunkChange, Event, Finding, Location, SaveOptions, Summary, Verdict, Walk};
+use super::{ChunkChange, Event, Location, SaveOptions, Summary, Verdict, Walk};
 use crate::compress::compress_chunk;
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{NbtReadOptions, Reader};
@@ -81,7 +83,7 @@ impl Walk {
             .sources()
             .filter_map(|own| Some(entities_beside(&own.path)?.parent()?.parent()?.to_owned()))
             .collect();
-        let mut saver = Saver::begin(self, save, &homes)?;
+        let saver = Saver::begin(self, save, &homes)?;
         let mut reader = self.lenient_reader();
         let (mut writers, mut changes, mut events) = (Vec::new(), Vec::new(), Vec::new());
         let in_world = Pairing::new(&world);
@@ -140,10 +142,10 @@ impl Walk {
                 own.path.display()
             )));
         }
-        let changed = usize::from(!writers.is_empty());
-        let saved = saver.save_chunk_changes(writers, changes, changed, &mut events);
-        events.into_iter().chain(saved.err().map(Event::Failed)).try_for_each(&mut consume)?;
-        Ok(Summary { matches: 1, ..saver.summary })
+        events.into_iter().try_for_each(&mut consume)?;
+        let proposal = Proposal { chunks: usize::from(!writers.is_empty()), regions: writers, changes, bytes: 0 };
+        self.change_chunks(&saver, [proposal].into_iter(), |proposal, _| Ok(Some(proposal)), &mut consume)?;
+        Ok(Summary { matches: 1, ..saver.summary() })
     }
 
     fn only_input(&self) -> Result<&Path> {
@@ -170,36 +172,33 @@ impl Walk {
         mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
     ) -> Result<Summary> {
         let copies = self.backup_walk(backup.as_ref())?;
-        let mut saver = Saver::begin(self, save, &[])?;
-        let mut reader = self.lenient_reader();
+        let saver = Saver::begin(self, save, &[])?;
         let in_backup = Pairing::new(&copies);
         let sources: HashMap<_, _> = self.sources().map(|source| (&source.path, source)).collect();
-        for region in self.damaged_regions(&mut consume)? {
-            let findings = &region.findings;
-            let source = sources.get(&findings[0].location.file);
+        let damaged = self.damaged_regions(&mut consume)?;
+        let propose = |region: &DamagedRegion, failures: &mut _| {
+            let source = sources.get(&region.findings[0].location.file);
             let copy = source.and_then(|source| in_backup.counterpart(source)).map(|copy| &*copy.path);
-            let mut events = Vec::new();
-            let restored =
-                region.check_unchanged().and_then(|()| repair(&mut saver, findings, copy, &mut reader, &mut events));
-            events.into_iter().chain(restored.err().map(Event::Failed)).try_for_each(&mut consume)?;
-        }
-        Ok(saver.summary)
+            let repair = repair(region, copy, &mut self.lenient_reader(), failures);
+            region.check_unchanged().and(repair)
+        };
+        self.change_chunks(&saver, damaged.iter(), propose, &mut consume)?;
+        Ok(saver.summary())
     }
 }
 
 fn repair(
-    saver: &mut Saver<'_>,
-    findings: &[Finding],
+    DamagedRegion { findings, read }: &DamagedRegion,
     copy: Option<&Path>,
     reader: &mut Reader,
-    events: &mut Vec<Event<ChunkChange>>,
-) -> Result<()> {
+    failures: &mut Vec<Error>,
+) -> Result<Option<Proposal>> {
     let file = &findings[0].location.file;
     let copy = copy.map_or_else(|| Ok(Region::empty()), Region::open)?;
     let is_wiped = findings[0].verdict == Verdict::WipedTable;
     let mut writer = match findings[0].location.chunk {
         None if is_wiped => RegionWriter::over(Arc::new(Region::open_rebuilt(file)?), file),
-        None => RegionWriter::anew(file),
+        None => RegionWriter::anew(file, *read),
         Some(_) => RegionWriter::open(file)?,
     };
     let entities = entities_beside(file).and_then(|file| Region::open(file).ok());
@@ -232,11 +231,11 @@ fn repair(
         };
         match action {
             Ok(action) => changes.push(ChunkChange { location, action, reason: finding.cause.clone() }),
-            Err(error) => events.push(Event::Failed(error)),
+            Err(error) => failures.push(error),
         }
     }
     let chunks = changes.len();
-    if chunks == 0 { Ok(()) } else { saver.save_chunk_changes(vec![writer], changes, chunks, events) }
+    Ok((chunks > 0).then(|| Proposal { regions: vec![writer], changes, chunks, bytes: 0 }))
 }
 
 /// The region of the same name in another folder of the dimension.

@@ -1,17 +1,16 @@
 //! What every job that changes files shares: previews, locks, backups and the saves themselves.
 
 use std::collections::HashSet;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::listing::{Entry, Source};
 use super::{Event, Walk};
 use crate::error::{Error, ErrorKind, InFile, Result};
 use crate::game::folders::{LEVEL_FILE, is_player_folder, world_of};
 use crate::game::level::is_single_players_file;
-use crate::limits::Limits;
-use crate::region::{ChunkCompression, Region, RegionWriter, is_region_name};
+use crate::region::{RegionWriter, StagedRegion, is_region_name};
 use crate::save::{Backup, Staged, Stamp, WorldLock, absolute, is_same_file, output_exists};
 
 /// Where changes go.
@@ -68,53 +67,46 @@ pub struct Summary {
     pub bytes: u64,
 }
 
-/// What an edit's workers hand to the saver.
-pub(super) enum Rewrite {
-    Matches(usize),
-    Chunk(usize, ChunkCompression, Vec<u8>),
-    RegionEnd { entry: usize, region: Arc<Region> },
-    File { entry: usize, bytes: Vec<u8>, read: Option<Stamp>, roots: usize },
-}
-
-/// The changed chunks of the region that is under way.
+/// New files that belong together, written and synced. Dropped, they change nothing.
 #[derive(Default)]
-pub(super) struct Waiting {
-    chunks: Vec<(usize, ChunkCompression, Vec<u8>)>,
-    bytes: usize,
-    overflow: Option<Error>,
+pub(super) struct Prepared {
+    /// In the order in which they take their places.
+    files: Vec<(PathBuf, NewFile)>,
+    /// See [`Summary`].
+    pub documents: usize,
+    pub bytes: u64,
 }
 
-impl Waiting {
-    pub fn push(&mut self, slot: usize, codec: ChunkCompression, stream: Vec<u8>, limits: Limits) {
-        self.bytes += stream.len();
-        self.chunks.push((slot, codec, stream));
-        if self.bytes > limits.memory_unit() {
-            self.chunks.clear();
-            self.overflow =
-                Some(limits.too_large().reworded(|why| format!("in the region's changed chunks together, {why}")));
-        }
-    }
+enum NewFile {
+    Previewed,
+    Printed(Vec<u8>),
+    Document(Staged, Option<Stamp>),
+    Region(StagedRegion),
+}
 
-    pub fn is_empty(&self) -> bool {
-        self.chunks.is_empty() && self.overflow.is_none()
-    }
-
-    pub fn take(&mut self) -> Result<Vec<(usize, ChunkCompression, Vec<u8>)>> {
-        let Self { chunks, overflow, .. } = std::mem::take(self);
-        overflow.map_or(Ok(chunks), Err)
+impl Prepared {
+    /// How many files it keeps open.
+    pub fn open_files(&self) -> usize {
+        self.files.iter().filter(|(_, file)| matches!(file, NewFile::Document(..) | NewFile::Region(_))).count()
     }
 }
 
-/// Holds the worlds' locks for as long as a job runs.
+/// Holds the worlds' locks for as long as a job runs. Any worker may stage files, and the consumer
+/// commits them in order.
 pub(super) struct Saver<'s> {
     options: &'s SaveOptions,
     backup: Option<Backup>,
     locks: Vec<WorldLock>,
     /// The state that an output file must still have when it is written.
     expected: Option<Stamp>,
+    done: Mutex<Done>,
+}
+
+#[derive(Default)]
+struct Done {
+    summary: Summary,
     /// The players' files and each `level.dat` that changed.
     changed: Vec<PathBuf>,
-    pub summary: Summary,
 }
 
 impl<'s> Saver<'s> {
@@ -172,14 +164,7 @@ impl<'s> Saver<'s> {
         let needs_lock =
             |path: &&Path| path.is_symlink() || path.is_dir() || folders.insert(path.parent().map(Path::to_owned));
         let locks = targets.into_iter().filter(needs_lock).map(|path| WorldLock::acquire(path, options.force));
-        Ok(Self {
-            options,
-            backup,
-            locks: locks.collect::<Result<_>>()?,
-            expected,
-            changed: Vec::new(),
-            summary: Summary::default(),
-        })
+        Ok(Self { options, backup, locks: locks.collect::<Result<_>>()?, expected, done: Mutex::default() })
     }
 
     pub fn is_preview(&self) -> bool {
@@ -190,70 +175,95 @@ impl<'s> Saver<'s> {
         self.options.destination.file().unwrap_or(source)
     }
 
-    fn confirm_locks(&self) -> Result<()> {
-        self.locks.iter().try_for_each(WorldLock::confirm)
+    fn done(&self) -> MutexGuard<'_, Done> {
+        self.done.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn save_file<T>(&mut self, source: &Path, bytes: &[u8], read: Option<Stamp>) -> Result<Option<Event<T>>> {
+    pub fn summary(&self) -> Summary {
+        self.done().summary
+    }
+
+    pub fn count_matches(&self, matches: usize) {
+        self.done().summary.matches += matches;
+    }
+
+    /// Stages a file in which this many `documents` changed.
+    pub fn stage_file(&self, source: &Path, bytes: Vec<u8>, read: Option<Stamp>, documents: usize) -> Result<Prepared> {
         let path = self.target(source).to_owned();
-        let mut event = None;
-        if path.as_os_str() == "-" && !self.is_preview() {
-            std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush())?;
-        } else if !self.is_preview() {
-            let read = read.filter(|_| is_same_file(&path, source)).or(self.expected);
-            let staged = Staged::write(&path, None, |out| Ok(out.write_all(bytes)?)).in_file(&path)?;
+        let file = if self.is_preview() {
+            NewFile::Previewed
+        } else if path.as_os_str() == "-" {
+            NewFile::Printed(bytes)
+        } else {
+            let staged = Staged::write(&path, None, |out| Ok(out.write_all(&bytes)?)).in_file(&path)?;
             self.backup.iter().try_for_each(|backup| backup.copy(&path, &[]))?;
-            self.confirm_locks()?;
-            staged.commit(read).in_file(&path)?;
-            event = Some(Event::Saved(path));
-        }
-        self.summary.files += 1;
-        let whole = absolute(self.target(source));
-        if whole.ends_with(LEVEL_FILE) || whole.parent().is_some_and(is_player_folder) {
-            self.changed.push(self.target(source).to_owned());
-        }
-        Ok(event)
-    }
-
-    /// What to say when the job is done.
-    pub fn notes(&self) -> impl Iterator<Item = String> {
-        let changed: HashSet<_> = self.changed.iter().map(|file| absolute(file)).collect();
-        let is_in_vain = move |file: &&PathBuf| {
-            let file = absolute(file);
-            world_of(&file).is_some_and(|world| !changed.contains(&world.join(LEVEL_FILE)))
-                && is_single_players_file(&file)
+            NewFile::Document(staged, read.filter(|_| is_same_file(&path, source)).or(self.expected))
         };
-        let why = "in single player the game reads this player from Data.Player in level.dat, which does not change";
-        self.changed.iter().filter(is_in_vain).map(move |file| format!("{}: warning: {why}", file.display()))
+        Ok(Prepared { files: vec![(path, file)], documents, bytes: 0 })
     }
 
-    /// Saves regions that belong together, in order. None is replaced unless all could be written.
-    pub fn save_regions<T>(
-        &mut self,
+    /// Stages regions that belong together, so that none is replaced unless all could be written.
+    pub fn stage_regions(
+        &self,
         regions: Vec<RegionWriter>,
         delete_if_empty: bool,
-        saved: &mut Vec<Event<T>>,
-    ) -> Result<()> {
-        if self.is_preview() {
-            regions.iter().try_for_each(|region| region.untouched().map(drop))?;
-            self.summary.files += regions.len();
-            return Ok(());
-        }
+        documents: usize,
+    ) -> Result<Prepared> {
         if self.target(Path::new("")).as_os_str() == "-" {
             return Err(Error::invalid("a region cannot go to standard output; name a file"));
         }
         let delete_if_empty = delete_if_empty && self.options.destination == Destination::InPlace;
         let stage = |region: RegionWriter| {
-            let target = self.target(region.path()).to_owned();
-            region.saved_to(&target, self.expected).stage(self.backup.as_ref(), delete_if_empty)
+            let path = self.target(region.path()).to_owned();
+            if self.is_preview() {
+                return region.untouched().map(|_| (path, NewFile::Previewed));
+            }
+            let staged = region.saved_to(&path, self.expected).stage(self.backup.as_ref(), delete_if_empty)?;
+            Ok((path, NewFile::Region(staged)))
         };
-        for staged in regions.into_iter().map(stage).collect::<Result<Vec<_>>>()? {
-            let event = if staged.is_deletion() { Event::Deleted } else { Event::Saved }(staged.path.clone());
-            self.confirm_locks()?;
-            staged.commit()?;
-            self.summary.files += 1;
-            saved.push(event);
+        Ok(Prepared { files: regions.into_iter().map(stage).collect::<Result<_>>()?, documents, bytes: 0 })
+    }
+
+    /// Puts the files in their places, and stops at the first that fails.
+    pub fn commit<T>(&self, prepared: Prepared, saved: &mut Vec<Event<T>>) -> Result<()> {
+        let confirm_locks = || self.locks.iter().try_for_each(WorldLock::confirm);
+        for (path, file) in prepared.files {
+            let whole = absolute(&path);
+            match file {
+                NewFile::Previewed => {}
+                NewFile::Printed(bytes) => io::stdout().write_all(&bytes).and_then(|()| io::stdout().flush())?,
+                NewFile::Document(staged, read) => {
+                    confirm_locks().and_then(|()| staged.commit(read).in_file(&path))?;
+                    saved.push(Event::Saved(path.clone()));
+                }
+                NewFile::Region(staged) => {
+                    let event = if staged.is_deletion() { Event::Deleted } else { Event::Saved }(path.clone());
+                    confirm_locks().and_then(|()| staged.commit())?;
+                    saved.push(event);
+                }
+            }
+            let mut done = self.done();
+            done.summary.files += 1;
+            if whole.ends_with(LEVEL_FILE) || whole.parent().is_some_and(is_player_folder) {
+                done.changed.push(path);
+            }
         }
+        let summary = &mut self.done().summary;
+        summary.documents += prepared.documents;
+        summary.bytes += prepared.bytes;
         Ok(())
+    }
+
+    /// What to say when the job is done.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let files = std::mem::take(&mut self.done().changed);
+        let changed: HashSet<_> = files.iter().map(|file| absolute(file)).collect();
+        let is_in_vain = move |file: &PathBuf| {
+            let file = absolute(file);
+            world_of(&file).is_some_and(|world| !changed.contains(&world.join(LEVEL_FILE)))
+                && is_single_players_file(&file)
+        };
+        let why = "in single player the game reads this player from Data.Player in level.dat, which does not change";
+        files.into_iter().filter(is_in_vain).map(move |file| format!("{}: warning: {why}", file.display()))
     }
 }

@@ -10,16 +10,12 @@ use std::sync::Arc;
 use super::event::Message;
 use super::listing::{Entry, Listing, Source};
 use super::pool::{self, Outbox};
-use super::saving::Rewrite;
 use super::{Event, Location, Output};
 use crate::error::{Error, InFile, Result};
 use crate::file::{Format, NbtReadOptions, Reader, read_limited};
 use crate::game::folders::{is_region_folder, name_of};
-use crate::region::{ChunkPos, Region, SLOTS, is_region_name, origin_in_name};
+use crate::region::{ChunkPos, Region, SLOTS, batches, is_region_name, origin_in_name};
 use crate::save::{absolute, folder_of};
-
-/// Enough work to pay for taking it, and little enough to keep threads level on one region.
-const CHUNKS_PER_JOB: usize = 16;
 
 /// What to read a file as, in place of detecting it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -212,15 +208,6 @@ impl Walk {
         Region::from_bytes(bytes).map(Arc::new)
     }
 
-    /// Splits the wanted slots into jobs by the ones that are `present`.
-    pub(super) fn batches<P: Fn(usize) -> bool>(&self, present: P) -> impl Iterator<Item = Range<usize>> + use<P> {
-        let mut rest = self.slot_range();
-        std::iter::from_fn(move || {
-            let last = rest.clone().filter(|&slot| present(slot)).take(CHUNKS_PER_JOB).last()?;
-            Some(std::mem::replace(&mut rest.start, last + 1)..last + 1)
-        })
-    }
-
     fn jobs_of<'w>(&'w self, number: usize, entry: &'w Entry) -> Box<dyn Iterator<Item = Job<'w>> + Send + 'w> {
         let one = |job| Box::new(std::iter::once(job));
         let source = match entry {
@@ -238,7 +225,7 @@ impl Walk {
                 Ok(region) => {
                     let (for_batches, for_end) = (Arc::clone(&region), Arc::clone(&region));
                     let share = source.size / SLOTS as u64;
-                    let batches = self.batches(move |slot| for_batches.has(slot));
+                    let batches = batches(self.slot_range(), move |slot| for_batches.sectors(slot));
                     let done = share
                         * region.slots(self.slot_range()).last().map_or(0, |last| last + 1 - self.slot_range().start)
                             as u64;
@@ -256,7 +243,7 @@ impl Walk {
         &self,
         work: impl Fn(&mut Reader, usize, &Source, Part, &mut Output<'_, '_, T>) -> Result<()> + Sync,
         consume: &mut (dyn FnMut(Event<T>) -> Result<()> + Send),
-        save: &mut (dyn FnMut(Rewrite) -> Option<Event<T>> + Send),
+        commit: &mut (dyn FnMut(usize) -> Option<Event<T>> + Send),
     ) -> Result<()> {
         let jobs = self.entries.iter().enumerate().flat_map(|(number, entry)| self.jobs_of(number, entry));
         let work = &work;
@@ -269,14 +256,18 @@ impl Walk {
                     Job::Failed(error) => out.event(Event::Failed(error)),
                     Job::Note(note) => out.event(Event::Note(note)),
                     Job::Part(number, source, part, bytes) => {
+                        if let Part::Chunks(region, slots) = &part {
+                            reader.batch.expect(region, slots.clone());
+                        }
                         let outcome = work(&mut reader, number, source, part, &mut out).in_file(&source.path);
+                        reader.batch.end();
                         out.report(outcome, || Location::of(&source.path, None))
                             .and_then(|()| out.0.push(Message::Progress(bytes), 0))
                     }
                 };
             }
         };
-        pool::run(self.thread_count(), jobs, new_worker, &mut self.dispatcher(consume, save))
+        pool::run(self.thread_count(), jobs, new_worker, &mut self.dispatcher(consume, commit))
     }
 
     pub(super) fn thread_count(&self) -> usize {
@@ -293,13 +284,13 @@ impl Walk {
     pub(super) fn dispatcher<'d, T>(
         &'d self,
         consume: &'d mut (dyn FnMut(Event<T>) -> Result<()> + Send),
-        save: &'d mut (dyn FnMut(Rewrite) -> Option<Event<T>> + Send),
+        commit: &'d mut (dyn FnMut(usize) -> Option<Event<T>> + Send),
     ) -> impl FnMut(Message<T>) -> Result<()> + Send + 'd {
         let total = self.sources().filter(|source| self.may_have_chunk(source)).map(|source| source.size).sum();
         let (mut done, mut has_noted) = (0, false);
         move |message| match message {
             Message::Event(event) => consume(event),
-            Message::Rewrite(rewrite) => save(rewrite).map_or(Ok(()), &mut *consume),
+            Message::Commit(entry) => commit(entry).map_or(Ok(()), &mut *consume),
             Message::NoteOnce(_) if has_noted => Ok(()),
             Message::NoteOnce(note) => {
                 has_noted = true;

@@ -51,6 +51,15 @@ fn copies_that_the_game_does_not_load_are_left_out_with_a_note() {
 }
 
 #[test]
+fn a_copy_that_a_pattern_names_is_read_with_a_warning() {
+    let dir = Sandbox::with_world();
+    dir.write("world/region/r.0.0(1).mca", dir.read(TERRAIN));
+    let own: usize = dir.ok("get xPos 'world/region/r.0.0(1).mca' --count").parse().unwrap();
+    let both = dir.run(&format!("get xPos 'world/region/r.0.0(1).mca' {TERRAIN} --count"));
+    assert_eq!(both.exits(0).says("r.0.0(1).mca: warning: read because").out, format!("{}\n", 2 * own));
+}
+
+#[test]
 fn mods_files_are_read_or_counted() {
     let dir = Sandbox::with_world();
     let guest = GUEST.trim_end_matches(".dat");
@@ -123,6 +132,9 @@ fn four_threads_work_with_64_file_descriptors() {
         dir.run_after("ulimit -n 64", &format!("{line} -j4")).exits(0);
     }
     assert_eq!(dir.run_after("ulimit -n 64", "diff backup world -j4").exits(1).column(0).len(), 600);
+    ["entities", "poi"].iter().for_each(|folder| dir.copy("world/region", &format!("world/{folder}")));
+    let prune = "prune --inhabited-below 5 --unvisited world --write --backup pruned -j4";
+    assert_eq!(dir.run_after("ulimit -n 64", prune).exits(0).column(1).len(), 900);
 }
 
 #[test]

@@ -131,3 +131,12 @@ fn an_old_lock_that_a_modern_game_has_written_over_is_modern() {
     dir.write("world/session.lock", ["☃".as_bytes(), &minutes_ago(0).to_be_bytes()[3..]].concat());
     dir.ok(EDIT);
 }
+
+#[test]
+fn the_game_can_open_the_lock_that_a_killed_run_leaves_beside_a_read_only_level_dat() {
+    use std::os::unix::fs::PermissionsExt;
+    let dir = Sandbox::with_world();
+    std::fs::set_permissions(dir.path(LEVEL), PermissionsExt::from_mode(0o440)).unwrap();
+    let _lock = WorldLock::acquire(dir.path("world"), false).unwrap();
+    assert_eq!(dir.path("world/session.lock").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}

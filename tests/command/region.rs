@@ -135,7 +135,7 @@ fn a_chunk_in_the_255_form_stays_in_it() {
 }
 
 #[test]
-fn a_length_one_byte_short_is_read_and_then_written_true() {
+fn a_length_one_byte_short_is_read_and_survives_a_save() {
     let nbt = terrain(0, 0, 7);
     for compression in ALL {
         let dir = Sandbox::new();
@@ -143,10 +143,45 @@ fn a_length_one_byte_short_is_read_and_then_written_true() {
         let whole = dir.region(FILE).chunk(0);
         dir.write(FILE, dir.region(FILE).with_length(0, whole.stream.len()));
         assert_eq!(dir.ok("check r.0.0.mca"), "");
-        assert_eq!(get(&dir, 0), nbt);
         set(&dir, 1, &terrain(1, 0, 0), compression);
+        assert_eq!(get(&dir, 0), nbt);
+        // An edit has read the chunk, and so knows its true length.
+        dir.ok("set InhabitedTime 7 r.0.0.mca --write");
         assert_eq!(dir.region(FILE).chunk(0), whole, "{compression}");
     }
+}
+
+#[test]
+fn a_left_out_byte_that_starts_a_sector_survives_a_save() {
+    let (dir, nbt) = (Sandbox::new(), chunk_of_size(SECTOR - 4));
+    for count in [1, 2] {
+        dir.write(FILE, RawRegion::new().with_stream(5, PLAIN, &nbt).with_length(5, nbt.len()).with_place(5, 2, count));
+        assert_eq!(dir.ok("get InhabitedTime r.0.0.mca --values"), "1L");
+        set(&dir, 1, &terrain(1, 0, 0), ChunkCompression::Zlib);
+        dir.region(FILE).assert_strict();
+        assert!(dir.region(FILE).chunk(5).stream == nbt);
+    }
+}
+
+#[test]
+fn scattered_chunks_of_any_size_are_read_and_copied_as_they_are() {
+    let dir = Sandbox::new();
+    let size = |x: usize| [100, SECTOR - 5, 3 * SECTOR, 200, SECTOR - 6, 300, 40 * SECTOR][x % 7];
+    let slots = (0..200).map(|number| number * 37 % 200);
+    let mut old = slots.fold(RawRegion::new(), |region, x| region.with_stream(x, PLAIN, &chunk_of_size(size(x))));
+    old = (0..200).step_by(9).fold(old, |region, x| region.with_place(x, 0, 0));
+    dir.write(FILE, &old);
+    let mut seen = Vec::new();
+    let scanned = nbtkit::world::Walk::new([dir.path(FILE)]).scan(
+        |chunk, out| out.send(chunk.document().bytes().unwrap().to_vec()),
+        |event| event.item().map(|chunk| seen.extend(chunk)),
+    );
+    assert!(scanned.is_ok() && seen.into_iter().eq(old.slots().into_iter().map(|x| chunk_of_size(size(x)))));
+    remove(&dir, 1).unwrap();
+    let new = dir.region(FILE);
+    new.assert_strict();
+    assert_eq!(new.slots(), old.slots()[1..]);
+    assert!(new.slots().into_iter().all(|slot| new.chunk(slot) == old.chunk(slot)));
 }
 
 #[test]

@@ -214,3 +214,32 @@ fn an_edit_of_the_single_players_file_alone_says_where_the_game_reads() {
     dir.ok(&format!("set Health 1 {GUEST} --write"));
     dir.ok("set ..Health 2 world --write");
 }
+
+#[test]
+fn saves_have_one_order_and_one_result_for_any_number_of_threads() {
+    let outcomes = [1, 3, 16].map(|threads| {
+        let dir = Sandbox::new();
+        for (x, folder) in (0..12).flat_map(|x| ["region", "poi", "entities"].map(|folder| (x, folder))) {
+            let add = |region: RawRegion, slot| region.with(slot, &terrain(0, 0, slot as i64));
+            dir.write(format!("world/{folder}/r.{x}.0.mca"), (0..[150, 2, 70][x % 3]).fold(RawRegion::new(), add));
+        }
+        (0..9).for_each(|number| dir.write(format!("world/{}{number}.nbt", "n".repeat(200)), terrain(0, 0, 0)));
+        let lines = ["set xPos 1 world --backup a", "prune --inhabited-below 9 --margin 0 world --backup b"];
+        let runs = lines.map(|line| dir.run(&format!("{line} --write -j{threads}")).exits(0));
+        (runs, dir.ok("show world"), dir.files("a"))
+    });
+    let [set, prune] = &outcomes[0].0;
+    assert_eq!((set.column(1).len(), prune.column(1).len()), (45, 36));
+    assert_eq!(prune.column(1)[..3], ["entities", "poi", "region"].map(|folder| format!("world/{folder}/r.0.0.mca")));
+    assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0]));
+}
+
+#[test]
+fn a_walk_that_is_stopped_drops_the_files_that_it_has_staged() {
+    let dir = Sandbox::with_world();
+    let edit = nbtkit::Edit::set("DataVersion".parse().unwrap(), 2);
+    let stop = |_: nbtkit::world::Event<()>| Err(std::io::Error::other("enough").into());
+    let walk = Walk::new([dir.path("world")]).threads(4);
+    assert!(walk.edit(&edit, &SaveOptions::in_place(), |_, _, _| Ok(()), stop).is_err());
+    assert_eq!(dir.differing("world", "backup"), ["DIM-1/entities/r.0.0.mca"]);
+}

@@ -1,0 +1,133 @@
+//! Reads the chunks of one job together: neighbours in one read, and the location table once.
+//!
+//! A batch only saves reads. Whatever it lacks, or has from sectors that a running server has since
+//! given away, is read alone.
+
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::chunk::PREFIX;
+use super::{Region, SECTOR};
+
+/// Enough work to pay for taking it, and little enough to keep threads level on one region.
+const SECTORS_PER_BATCH: usize = 64;
+
+/// A longer read gains nothing from company.
+const LARGEST_PIECE: usize = 32 * SECTOR;
+
+/// Copying this many needless bytes costs less than another read.
+const WIDEST_GAP: u64 = 2 * SECTOR as u64;
+
+/// Splits `slots` into batches, by the `sectors` of each, which are 0 where there is no chunk.
+pub(crate) fn batches(mut slots: Range<usize>, sectors: impl Fn(usize) -> usize) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let mut taken = 0;
+        let has_room = |&slot: &usize| {
+            let before = taken;
+            taken += sectors(slot);
+            before < SECTORS_PER_BATCH
+        };
+        let last = slots.clone().filter(|&slot| sectors(slot) > 0).take_while(has_room).last()?;
+        Some(std::mem::replace(&mut slots.start, last + 1)..last + 1)
+    })
+}
+
+/// The start of one chunk's sectors.
+struct Piece {
+    slot: usize,
+    in_file: Range<u64>,
+    /// Where it is among the batch's bytes.
+    at: usize,
+}
+
+impl Piece {
+    fn len(&self) -> usize {
+        (self.in_file.end - self.in_file.start) as usize
+    }
+}
+
+/// Chunks that are about to be asked for. Nothing is read until the first one is.
+#[derive(Default)]
+pub(crate) struct Batch {
+    expected: Option<(Arc<Region>, Range<usize>)>,
+    /// The most bytes that were read of each chunk.
+    depth: usize,
+    bytes: Vec<u8>,
+    /// By slot.
+    pieces: Vec<Piece>,
+}
+
+impl Batch {
+    /// Announces chunks that will be read in the order of their slots.
+    pub fn expect(&mut self, region: &Arc<Region>, slots: Range<usize>) {
+        (self.expected, self.depth) = (Some((Arc::clone(region), slots)), 0);
+        self.pieces.clear();
+    }
+
+    /// Lets go of the region's file.
+    pub fn end(&mut self) {
+        self.expected = None;
+    }
+
+    /// The first `len` bytes or more of a chunk's sectors, or all of them if they are fewer.
+    pub(super) fn get(&mut self, region: &Region, slot: usize, len: usize) -> Option<&[u8]> {
+        let (own, slots) = self.expected.as_ref()?;
+        if !std::ptr::eq(&**own, region) || !slots.contains(&slot) {
+            return None;
+        }
+        if self.depth < len.min(region.place(slot).count * SECTOR) {
+            self.depth = len.checked_next_multiple_of(SECTOR).unwrap_or(len);
+            let is_member = |&slot: &usize| len.min(region.place(slot).count * SECTOR) <= LARGEST_PIECE;
+            let members = region.slots(slot..slots.end).filter(is_member);
+            self.fill(region, members);
+        }
+        let piece = &self.pieces[self.pieces.binary_search_by_key(&slot, |piece| piece.slot).ok()?];
+        Some(&self.bytes[piece.at..][..piece.len()])
+    }
+
+    fn fill(&mut self, region: &Region, slots: impl Iterator<Item = usize>) {
+        let depth = self.depth;
+        let piece = |slot| {
+            let place = region.place(slot);
+            let (start, left) = Region::extent(place, region.storage.len()).ok()?;
+            Some(Piece { slot, in_file: start..start + left.min(depth.min(place.count * SECTOR) as u64), at: 0 })
+        };
+        self.pieces.clear();
+        self.pieces.extend(slots.filter_map(piece));
+        if self.read(region).is_err() {
+            self.pieces.clear();
+        }
+        self.pieces.iter().for_each(|piece| region.remember_prefix(piece.slot, &self.bytes[piece.at..]));
+    }
+
+    fn read(&mut self, region: &Region) -> io::Result<()> {
+        self.pieces.sort_unstable_by_key(|piece| piece.in_file.start);
+        // Prefixes are too short to pay for any gap, and a region has too many for one buffer.
+        let widest_gap = if self.depth < SECTOR { 0 } else { WIDEST_GAP };
+        let mut filled = 0;
+        for run in self.pieces.chunk_by_mut(|a, b| b.in_file.start <= a.in_file.end + widest_gap) {
+            let start = run[0].in_file.start;
+            let end = run.iter().fold(start, |end, piece| end.max(piece.in_file.end));
+            run.iter_mut().for_each(|piece| piece.at = filled + (piece.in_file.start - start) as usize);
+            let room = filled..filled + (end - start) as usize;
+            filled = room.end;
+            self.bytes.resize(self.bytes.len().max(filled), 0);
+            region.storage.read(start, &mut self.bytes[room])?;
+        }
+        self.pieces.sort_unstable_by_key(|piece| piece.slot);
+        let (Some(first), Some(last)) = (self.pieces.first(), self.pieces.last()) else { return Ok(()) };
+        let is_in_place = region.still_in_place(first.slot..last.slot + 1)?;
+        self.pieces.retain(|piece| is_in_place(piece.slot));
+        Ok(())
+    }
+}
+
+impl Region {
+    /// Reads the prefixes that are not known yet, for a caller who will ask for most of them.
+    pub(crate) fn read_prefixes(&self, slots: Range<usize>) {
+        let unknown = self.slots(slots).filter(|&slot| self.prefixes[slot].load(Relaxed) == 0);
+        Batch { depth: PREFIX, ..Batch::default() }.fill(self, unknown);
+    }
+}
