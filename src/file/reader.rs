@@ -164,7 +164,7 @@ impl Decoder {
             return self.decode(input, Expect::Options(None), extent);
         }
         self.arena.reset();
-        let mut tape = Tape::new(&self.arena, format.encoding(), limits, lenient);
+        let mut tape = Tape::new(&self.arena, format.encoding(), limits, lenient).with_room_for(input.len() - start);
         let mut end = tape.push_root(input, start, format.names_its_root())?;
         if end < input.len() && !matches!(extent, Extent::At(_)) {
             end = binary::index_rest(&mut tape, input, format, extent, end, lenient)?;

@@ -28,6 +28,12 @@ impl<'a> Tape<'a> {
         Self { arena, slots: ArenaVec::new_in(arena), encoding, limits, lenient }
     }
 
+    /// Makes the first reservation, for an input of `len` bytes.
+    #[inline(always)]
+    pub fn with_room_for(self, len: usize) -> Self {
+        Self { slots: ArenaVec::with_capacity_in(USUAL_SLOTS.min(len), self.arena), ..self }
+    }
+
     /// Forgets every root and keeps the memory.
     pub fn restart(&mut self, encoding: Encoding) {
         self.slots.clear();
@@ -123,7 +129,7 @@ impl<'a> Tape<'a> {
     }
 
     /// Makes room for more slots, unless the limit is reached. No tag is shorter than a byte.
-    #[inline]
+    #[cold]
     fn grow(&mut self, bytes_left: usize) -> bool {
         let len = self.slots.len();
         // An arena cannot free what a growing vector leaves behind, so grow in few steps.

@@ -152,7 +152,7 @@ impl NbtCompound {
 
     #[inline]
     pub(super) fn position(&self, key: &str) -> Option<usize> {
-        match (&self.0, ShortKey::new(key)) {
+        match (&self.0, ShortKey::new(key.as_bytes())) {
             (Repr::Small(entries), Some(key)) => entries.iter().position(|(stored, _)| stored.is_short(&key)),
             _ => self.other_position(key),
         }
@@ -207,7 +207,7 @@ impl NbtCompound {
     #[inline]
     pub fn set(&mut self, key: impl AsRef<str>, value: impl Into<NbtTag>) -> Option<NbtTag> {
         let key = key.as_ref();
-        if let (Repr::Small(entries), Some(key)) = (&mut self.0, ShortKey::new(key))
+        if let (Repr::Small(entries), Some(key)) = (&mut self.0, ShortKey::new(key.as_bytes()))
             && entries.len() < MOST_UNINDEXED
             && !entries.iter().any(|(stored, _)| stored.is_short(&key))
         {

@@ -12,7 +12,7 @@ use crate::kind::TagKind;
 use crate::limits::Budget;
 use crate::memory;
 use crate::node::{AsNode, Node, Value};
-use crate::text::{NbtString, ascii_str, is_plain_within};
+use crate::text::NbtString;
 use crate::view::{CompoundRef, ListRef, NbtRef};
 use crate::wire::{Wire, with_wire};
 
@@ -28,6 +28,9 @@ macro_rules! with_converter {
 
 /// A container of fewer tags is built at once, which costs no more than putting that off.
 const FEWEST_STORED: usize = 16;
+
+/// Whoever looks into a container is likely to look into its children too.
+const FEWEST_STORED_IN_READING: usize = 64;
 
 /// Building a tag costs about as much as copying this many bytes. A container with more for each
 /// of its tags is mostly arrays, which storing it would copy twice.
@@ -96,7 +99,7 @@ impl NbtRef<'_> {
         Ok(tag.unwrap_or(NbtTag::Byte(0)))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn source(self) -> Source<'static> {
         let may_store =
             self.kind().nests() && (self.weight() >= FEWEST_STORED || self.byte_range().len() > BYTES_PER_TAG);
@@ -248,20 +251,13 @@ impl<'a, W: Wire> Converter<'a, W> {
             Value::Long(value) => _ = place.put(NbtTag::Long(value)),
             Value::Float(value) => _ = place.put(NbtTag::Float(value)),
             Value::Double(value) => _ = place.put(NbtTag::Double(value)),
-            Value::String(_) => match self.plain_str(tag) {
+            Value::String(text) => match text.as_plain_str() {
                 Some(plain) => _ = place.put(NbtTag::String(NbtString::Text(self.spares.string(plain)))),
                 None => _ = place.put(self.rare(tag.slot_index())?),
             },
             _ => _ = place.put(self.rare(tag.slot_index())?),
         }
         Ok(())
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn plain_str<'t>(&self, tag: NbtRef<'t>) -> Option<&'t str> {
-        let (bytes, range) = (tag.indexed.bytes, tag.indexed.string_range(tag.slot()));
-        let is_checked = !matches!(self.source, Source::Unchecked);
-        (is_checked || is_plain_within(bytes, range.start, range.len())).then(|| ascii_str(&bytes[range]))?
     }
 
     /// An array, or a string that is not ASCII.
@@ -283,6 +279,7 @@ impl<'a, W: Wire> Converter<'a, W> {
         let depth = match self.source {
             _ if weight < FEWEST_STORED => return None,
             Source::Unchecked => return None,
+            Source::Stored(_, Purpose::Reading) if weight < FEWEST_STORED_IN_READING => return None,
             Source::Stored(backing, purpose)
                 if purpose == Purpose::Reading || backing.is_large_part(tag.slot_index()) =>
             {

@@ -60,13 +60,19 @@ impl ShortKey {
 
     /// Loads the words straight from the text, so that a literal key is worked out at compile time.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(text: &str) -> Option<Self> {
-        let (bytes, len) = (text.as_bytes(), text.len());
+    pub fn new(bytes: &[u8]) -> Option<Self> {
+        let len = bytes.len();
         let word = |at: usize| match (bytes.get(at..).and_then(<[u8]>::first_chunk), bytes.last_chunk()) {
             (Some(&whole), _) => u64::from_le_bytes(whole),
             (_, Some(&last)) => u64::from_le_bytes(last).unbounded_shr(8 * (at + 8 - len) as u32),
             _ if at > 0 => 0,
-            _ => bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+            _ => match (bytes.first_chunk(), bytes.last_chunk(), bytes) {
+                (Some(&first), Some(&last), _) => {
+                    u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (len - 4))
+                }
+                (.., []) => 0,
+                _ => [0, len / 2, len - 1].into_iter().fold(0, |word, at| word | u64::from(bytes[at]) << (8 * at)),
+            },
         };
         Self::from_words([word(0), word(8), word(16)], len)
     }
@@ -81,13 +87,17 @@ impl ShortKey {
 impl Key {
     #[inline]
     pub fn new(text: &str) -> Self {
-        ShortKey::new(text).map_or_else(|| Self::Long(text.into()), Self::Short)
+        ShortKey::new(text.as_bytes()).map_or_else(|| Self::Long(text.into()), Self::Short)
     }
 
-    /// The key at the start of `bytes`, if it is short and plain and a whole block is there to load.
+    /// The key at the start of `bytes`, if it is short and plain.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn from_prefix(bytes: &[u8], len: usize) -> Option<Self> {
-        ShortKey::from_block(bytes.first_chunk()?, len).map(Self::Short)
+        match bytes.first_chunk() {
+            Some(block) => ShortKey::from_block(block, len),
+            None => ShortKey::new(bytes.get(..len)?),
+        }
+        .map(Self::Short)
     }
 
     #[inline]

@@ -13,31 +13,16 @@ pub(crate) fn is_plain(bytes: &[u8]) -> bool {
     )
 }
 
-/// As `is_plain`, for a part of `bytes`. With a block to load from its start, a short part takes no
-/// branch on its length.
+/// The first `len` bytes at `start`, if they are plain and few, and a whole block is there to load.
+/// That takes no branch on the length.
 #[inline(always)]
-pub(crate) fn is_plain_within(bytes: &[u8], start: usize, len: usize) -> bool {
+pub(crate) fn short_plain(bytes: &[u8], start: usize, len: usize) -> Option<&[u8]> {
     const BLOCK: usize = 32;
     static OUTSIDE: [[u8; BLOCK]; 2] = [[0; BLOCK], [0xFF; BLOCK]];
-    match bytes.get(start..start + BLOCK) {
-        Some(block) if len <= BLOCK => {
-            let outside = &OUTSIDE.as_flattened()[BLOCK - len..][..BLOCK];
-            let passes = |(&byte, &outside): (&u8, &u8)| u8::from(is_plain_byte(byte)).wrapping_neg() | outside;
-            block.iter().zip(outside).map(passes).fold(true, |all, passes| all & (passes >= 0x80))
-        }
-        _ => is_long_plain(&bytes[start..start + len]),
-    }
-}
-
-#[inline(never)]
-fn is_long_plain(bytes: &[u8]) -> bool {
-    is_plain(bytes)
-}
-
-/// ASCII as text. Checking it as UTF-8 would cost several times as much.
-#[inline(always)]
-pub(crate) fn ascii_str(bytes: &[u8]) -> Option<&str> {
-    ascii::AsciiStr::from_ascii(bytes).ok().map(ascii::AsciiStr::as_str)
+    let block = bytes.get(start..start + BLOCK).filter(|_| len <= BLOCK)?;
+    let outside = &OUTSIDE.as_flattened()[BLOCK - len..][..BLOCK];
+    let passes = |at: usize| u8::from(is_plain_byte(block[at])).wrapping_neg() | outside[at];
+    (0..BLOCK / 2).fold(true, |all, at| all & (passes(at) & passes(at + BLOCK / 2) >= 0x80)).then(|| &block[..len])
 }
 
 /// As `is_plain`, and copies the bytes to the start of `target` on the way.
@@ -149,7 +134,8 @@ mod tests {
                     assert_eq!(copy[..len], bytes);
                     for after in [0, 40] {
                         let around = [&[0xFF][..], &bytes, &vec![0; after]].concat();
-                        assert_eq!(is_plain_within(&around, 1, len), is_plain(&bytes));
+                        let is_short = is_plain(&bytes) && len <= 32 && len + after >= 32;
+                        assert_eq!(short_plain(&around, 1, len), is_short.then_some(&bytes[..]));
                     }
                 }
             }

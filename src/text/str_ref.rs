@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::{Charset, Decoded, NbtString, ascii_str, is_plain};
+use super::{Charset, Decoded, NbtString, is_plain, plain_str};
 use crate::error::{Error, ErrorKind, Result};
 
 /// The size of the block in which an owned tree keeps a short key.
@@ -79,6 +79,9 @@ impl<'a> StrRef<'a> {
     /// Decodes a key, which unlike a value must be text.
     #[inline(never)]
     pub(crate) fn decode_key(self) -> Result<Cow<'a, str>> {
+        if let Some(plain) = self.as_plain_str() {
+            return Ok(plain.into());
+        }
         self.text_or(ErrorKind::MalformedData, "a key is not text: it has a lone surrogate or a byte that is not UTF-8")
     }
 
@@ -108,7 +111,7 @@ impl<'a> StrRef<'a> {
         if let Repr::Text(text) = self.0 {
             is_plain(text.as_bytes()).then_some(text)
         } else {
-            ascii_str(self.as_plain()?)
+            plain_str(self.held_bytes()?)
         }
     }
 
@@ -118,7 +121,13 @@ impl<'a> StrRef<'a> {
     }
 
     /// The text, with U+FFFD for whatever is not Unicode.
+    #[inline(always)]
     pub fn to_str_lossy(self) -> Cow<'a, str> {
+        self.as_plain_str().map_or_else(|| self.to_any_str_lossy(), Cow::Borrowed)
+    }
+
+    #[inline(never)]
+    fn to_any_str_lossy(self) -> Cow<'a, str> {
         match self.decode() {
             Ok(Decoded::Text(text)) => text,
             Ok(Decoded::Surrogates(units)) => String::from_utf16_lossy(&units).into(),

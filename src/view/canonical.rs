@@ -1,10 +1,10 @@
 //! Tells whether a tag's bytes are exactly what the writer would make of its tree.
 
 use super::NbtRef;
-use super::repeats::KeyWatch;
+use super::repeats::{KeyWatch, sample};
 use crate::index::{Indexed, Slot};
 use crate::kind::TagKind;
-use crate::text::is_plain_within;
+use crate::text::{is_plain, short_plain};
 use crate::wire::Encoding;
 
 impl NbtRef<'_> {
@@ -24,7 +24,7 @@ impl NbtRef<'_> {
 fn child(indexed: &Indexed<'_>, index: usize, slot: Slot) -> Option<usize> {
     if slot.id() == TagKind::String.id() {
         let start = slot.start() + 2;
-        let is_canonical = is_plain_within(indexed.bytes, start, slot.end() - start) || is_string(indexed, slot);
+        let is_canonical = short_plain(indexed.bytes, start, slot.end() - start).is_some() || is_string(indexed, index);
         is_canonical.then_some(0)
     } else if slot.next() == index + 1 {
         Some(usize::from(slot.id().wrapping_sub(TagKind::List.id()) < 2))
@@ -57,8 +57,11 @@ fn compound(indexed: &Indexed<'_>, index: usize) -> Option<usize> {
 fn entries(indexed: &Indexed<'_>, compound: usize) -> Option<usize> {
     let (mut depth, mut watch) = (0, KeyWatch::default());
     for (index, slot) in indexed.children(compound) {
-        let is_text = is_plain_within(indexed.bytes, slot.key().start, slot.key_len()) || is_key(indexed, slot);
-        if !is_text || watch.sees_repeat(indexed, compound, slot) {
+        let sample = match short_plain(indexed.bytes, slot.key().start, slot.key_len()) {
+            Some(key) => sample(key),
+            None => sample_of_other_key(indexed, index)?,
+        };
+        if watch.sees_repeat(indexed, compound, index, sample) {
             return None;
         }
         depth = depth.max(child(indexed, index, slot)?);
@@ -66,12 +69,15 @@ fn entries(indexed: &Indexed<'_>, compound: usize) -> Option<usize> {
     Some(depth + 1)
 }
 
-#[cold]
-fn is_string(indexed: &Indexed<'_>, slot: Slot) -> bool {
-    indexed.text(indexed.string_range(slot)).decode().is_ok()
+#[inline(never)]
+fn is_string(indexed: &Indexed<'_>, index: usize) -> bool {
+    let range = indexed.string_range(indexed.slots[index]);
+    is_plain(&indexed.bytes[range.clone()]) || indexed.text(range).decode().is_ok()
 }
 
-#[cold]
-fn is_key(indexed: &Indexed<'_>, slot: Slot) -> bool {
-    indexed.text(slot.key()).decode_key().is_ok()
+#[inline(never)]
+fn sample_of_other_key(indexed: &Indexed<'_>, index: usize) -> Option<u32> {
+    let range = indexed.slots[index].key();
+    let key = &indexed.bytes[range.clone()];
+    (is_plain(key) || indexed.text(range).decode_key().is_ok()).then(|| sample(key))
 }
