@@ -40,31 +40,41 @@ pub struct NbtReadResult {
     pub end: usize,
 }
 
+/// Fills a new `NamedTag` in place. Moving one that was just written stalls the processor.
 #[inline]
-fn only_root(document: DocumentRef<'_>, lenient: bool) -> Result<NamedTag> {
+fn take_only_root(document: DocumentRef<'_>, lenient: bool, named: &mut NamedTag) -> Result<()> {
     let mut roots = document.roots();
-    let Some((name, root)) = roots.next() else { return document.root().map(|_| NamedTag::default()) };
+    let Some((name, root)) = roots.next() else { return document.root().map(drop) };
     if !lenient && roots.next().is_some() {
         return Err(bytes_to_spare(root.byte_range().end, document.size()));
     }
+    if name.held_bytes().is_none_or(|name| !name.is_empty()) {
+        named.name = name.decode_key()?.into_owned();
+    }
     let wrong_type = || Error::wrong_type("a Compound as the root (a Document can hold any)", root.kind());
-    let name = if name == "" { String::new() } else { name.decode_key()?.into_owned() };
-    Ok(NamedTag { name, tag: root.as_compound().ok_or_else(wrong_type)?.to_compound()? })
+    root.as_compound().ok_or_else(wrong_type)?.build_in(&mut named.tag)
 }
 
 /// Reads one root. Unless reading is lenient, bytes after it are `MalformedData`.
+#[inline]
 pub fn read_bytes(bytes: &[u8], options: &NbtReadOptions) -> Result<NamedTag> {
-    with_reader(options, |reader| only_root(reader.decoder.read(bytes, Extent::One)?, options.lenient))
+    #[inline(never)]
+    fn read(bytes: &[u8], options: &NbtReadOptions, named: &mut NamedTag) -> Result<()> {
+        with_reader(options, |reader| take_only_root(reader.decoder.read(bytes, Extent::One)?, options.lenient, named))
+    }
+    let mut named = NamedTag::default();
+    read(bytes, options, &mut named).map(|()| named)
 }
 
 /// As [`read_bytes`], from a file.
 pub fn read_file(path: impl AsRef<Path>, options: &NbtReadOptions) -> Result<NamedTag> {
-    let path = path.as_ref();
-    with_reader(options, |reader| {
+    let (path, mut named) = (path.as_ref(), NamedTag::default());
+    let read = |reader: &mut Reader| {
         reader.fill_from(path)?;
-        only_root(reader.decoder.decode(&reader.input, Expect::Options(Some(path)), Extent::One)?, options.lenient)
-    })
-    .in_file(path)
+        let document = reader.decoder.decode(&reader.input, Expect::Options(Some(path)), Extent::One)?;
+        take_only_root(document, options.lenient, &mut named)
+    };
+    with_reader(options, read).in_file(path).map(|()| named)
 }
 
 /// As [`read_bytes`], from a stream, to its end.
@@ -79,8 +89,8 @@ pub fn read_from(source: impl io::Read, options: &NbtReadOptions) -> Result<Name
 /// An offset past the end, gzip, zlib and detection are `InvalidArgument`.
 pub fn read_bytes_at(bytes: &[u8], offset: usize, options: &NbtReadOptions) -> Result<NbtReadResult> {
     with_reader(options, |reader| {
-        let document = reader.read_at(bytes, offset)?;
-        Ok(NbtReadResult { tag: only_root(document, true)?, end: document.frame.end })
+        let (document, mut tag) = (reader.read_at(bytes, offset)?, NamedTag::default());
+        take_only_root(document, true, &mut tag).map(|()| NbtReadResult { tag, end: document.frame.end })
     })
 }
 

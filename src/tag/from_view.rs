@@ -120,11 +120,17 @@ impl CompoundRef<'_> {
     /// An owned copy, as [`NbtRef::to_tag`] makes it.
     #[inline]
     pub fn to_compound(self) -> Result<NbtCompound> {
-        let (tag, mut compound) = (self.as_node(), NbtCompound::new());
+        let mut compound = NbtCompound::new();
+        self.build_in(&mut compound).map(|()| compound)
+    }
+
+    /// Fills an empty compound where it will stay.
+    #[inline]
+    pub(crate) fn build_in(self, compound: &mut NbtCompound) -> Result<()> {
+        let tag = self.as_node();
         tag.check_cost()?;
-        with_converter!(tag.indexed, tag.source(), |converter| converter.compound(tag, &mut compound))
-            .map_err(|error| tag.locate(error))?;
-        Ok(compound)
+        with_converter!(tag.indexed, tag.source(), |converter| converter.compound(tag, compound))
+            .map_err(|error| tag.locate(error))
     }
 }
 

@@ -116,7 +116,6 @@ impl Spares {
             Some(shelf) if !text.is_empty() => shelf.pop().unwrap_or_else(|| String::with_capacity(capacity)),
             _ => return text.to_owned(),
         };
-        string.clear();
         string.push_str(text);
         string
     }
@@ -124,11 +123,12 @@ impl Spares {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn keep(&mut self, tag: NbtTag) {
         match tag {
-            NbtTag::String(NbtString::Text(string)) => {
+            NbtTag::String(NbtString::Text(mut string)) => {
                 let (shelf, capacity) = string_shelf(string.capacity());
                 let has_room =
                     |shelf: &&mut Vec<_>| capacity == string.capacity() && shelf.len() * capacity < SHELF_BYTES;
                 if let Some(shelf) = self.strings.get_mut(shelf).filter(has_room) {
+                    string.clear();
                     shelf.push(string);
                 }
             }
@@ -141,7 +141,7 @@ impl Spares {
     }
 
     pub(super) fn keep_entries(&mut self, mut entries: Vec<Entry>) {
-        while let Some((_, value)) = entries.pop() {
+        for (_, value) in entries.drain(..) {
             self.keep(value);
         }
         self.entries.put(entries);
