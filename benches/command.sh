@@ -3,8 +3,8 @@
 #
 #   benches/command.sh WORLD [SCRATCH]
 #
-# WORLD must be from 1.18 or later, with zlib chunks. Edits run on copies in SCRATCH, which should be
-# in memory so that syncing costs nothing.
+# WORLD must be from 1.18 or later, with zlib chunks. Edits run on copies in SCRATCH, which is in
+# memory unless it is named. Name a folder on a disk to count syncing too.
 set -euo pipefail
 world=$(realpath "$1")
 scratch=$(mktemp -d -p "${2:-/dev/shm}")
@@ -30,15 +30,24 @@ medians 'programs floor world' 'programs count world' \
     'nbtkit check world -j1' 'nbtkit du world -j1' 'nbtkit diff world world -j1' 'nbtkit show world -j1' \
     'nbtkit get Data.LevelName world/level.dat'
 
+if [ -d world/entities ]; then
+    medians 'programs floor world/entities' 'programs count world/entities' \
+        'nbtkit get InhabitedTime world/entities --count -j1'
+fi
+
 # One chunk in a hundred, spread over the world, gets a time that no other has.
 cp -RL world marked
 chmod -R u+w marked
 nbtkit get InhabitedTime marked | awk -F'[\t:]' 'NR % 100 == 0 { print $1, $2 }' | while read -r file chunk; do
     nbtkit set InhabitedTime -1 "$file" --chunk "$chunk" --write >/dev/null
 done
-medians --prepare "sh -c 'rm -rf copy; cp -R marked copy'" \
-    'programs set copy 777' 'nbtkit set InhabitedTime 777 copy --write -j1' \
-    "nbtkit set InhabitedTime 777 copy --where '.=-1' --write -j1"
+# The first prune deletes those chunks alone, and so copies nearly every byte. The second deletes most.
+prune='nbtkit prune copy --margin 0 --write --no-backup --inhabited-below'
+medians --prepare "sh -c 'rm -rf copy saved; cp -R marked copy; sync -f copy'" \
+    'programs set copy 777' 'nbtkit set InhabitedTime 777 copy --write -j'{1,2} \
+    'nbtkit set InhabitedTime 777 copy --write --backup saved -j'{1,2} \
+    "nbtkit set InhabitedTime 777 copy --where '.=-1' --write -j1" \
+    "sh -c 'cp -R marked saved; sync saved/*/*.mca'" "$prune 0 -j"{1,2} "$prune 1 -j1"
 
 for edit in : 'programs set copy 777' 'nbtkit set InhabitedTime 777 copy --write'; do
     rm -rf copy

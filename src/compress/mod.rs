@@ -3,6 +3,7 @@
 mod deflate;
 mod inflate;
 mod lz4;
+mod opening;
 
 use std::fmt;
 

@@ -8,17 +8,18 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::chunk::PREFIX;
+use super::chunk::{PREFIX, bytes_needed};
 use super::{Region, SECTOR};
 
 /// Enough work to pay for taking it, and little enough to keep threads level on one region.
-const SECTORS_PER_BATCH: usize = 64;
+const SECTORS_PER_BATCH: usize = 32;
 
 /// A longer read gains nothing from company.
 const LARGEST_PIECE: usize = 32 * SECTOR;
 
-/// Copying this many needless bytes costs less than another read.
-const WIDEST_GAP: u64 = 2 * SECTOR as u64;
+/// Unfinished terrain and entities are runs of chunks that fill a small part of their one sector.
+/// Copying the rest costs more than a read for each.
+pub(super) const SHORT_READ: usize = 768;
 
 /// Splits `slots` into batches, by the `sectors` of each, which are 0 where there is no chunk.
 pub(crate) fn batches(mut slots: Range<usize>, sectors: impl Fn(usize) -> usize) -> impl Iterator<Item = Range<usize>> {
@@ -55,6 +56,8 @@ pub(crate) struct Batch {
     /// The most bytes that were read of each chunk.
     depth: usize,
     bytes: Vec<u8>,
+    /// Whether a short read would not have held the last chunk, from which the next is guessed.
+    was_long: bool,
     /// By slot.
     pieces: Vec<Piece>,
 }
@@ -71,15 +74,17 @@ impl Batch {
         self.expected = None;
     }
 
-    /// The first `len` bytes or more of a chunk's sectors, or all of them if they are fewer.
+    /// The start of a chunk's sectors: `len` bytes, or up to the byte after the chunk, or all of them.
     pub(super) fn get(&mut self, region: &Region, slot: usize, len: usize) -> Option<&[u8]> {
         let (own, slots) = self.expected.as_ref()?;
         if !std::ptr::eq(&**own, region) || !slots.contains(&slot) {
             return None;
         }
         if self.depth < len.min(region.place(slot).count * SECTOR) {
-            self.depth = len.checked_next_multiple_of(SECTOR).unwrap_or(len);
-            let is_member = |&slot: &usize| len.min(region.place(slot).count * SECTOR) <= LARGEST_PIECE;
+            // Whoever wants more of one chunk is likely to want all of it next.
+            self.depth = if self.depth == 0 { len } else { usize::MAX };
+            let depth = self.depth;
+            let is_member = |&slot: &usize| depth.min(region.place(slot).count * SECTOR) <= LARGEST_PIECE;
             let members = region.slots(slot..slots.end).filter(is_member);
             self.fill(region, members);
         }
@@ -104,17 +109,26 @@ impl Batch {
 
     fn read(&mut self, region: &Region) -> io::Result<()> {
         self.pieces.sort_unstable_by_key(|piece| piece.in_file.start);
-        // Prefixes are too short to pay for any gap, and a region has too many for one buffer.
-        let widest_gap = if self.depth < SECTOR { 0 } else { WIDEST_GAP };
-        let mut filled = 0;
-        for run in self.pieces.chunk_by_mut(|a, b| b.in_file.start <= a.in_file.end + widest_gap) {
-            let start = run[0].in_file.start;
-            let end = run.iter().fold(start, |end, piece| end.max(piece.in_file.end));
+        let (mut rest, mut filled) = (&mut self.pieces[..], 0);
+        while let Some(first) = rest.first() {
+            let (start, is_short) = (first.in_file.start, !self.was_long && first.len() <= SECTOR);
+            let neighbours =
+                rest.windows(2).take_while(|pair| !is_short && pair[0].in_file.end == pair[1].in_file.start);
+            let run = rest.split_off_mut(..=neighbours.count()).unwrap_or_default();
             run.iter_mut().for_each(|piece| piece.at = filled + (piece.in_file.start - start) as usize);
-            let room = filled..filled + (end - start) as usize;
-            filled = room.end;
-            self.bytes.resize(self.bytes.len().max(filled), 0);
-            region.storage.read(start, &mut self.bytes[room])?;
+            let Some(last) = run.last_mut() else { break };
+            let whole = last.at + last.len();
+            self.bytes.resize(self.bytes.len().max(whole), 0);
+            let mut end = if is_short { whole.min(filled + SHORT_READ) } else { whole };
+            region.storage.read(start, &mut self.bytes[filled..end])?;
+            let needed = bytes_needed(&self.bytes[last.at..]);
+            self.was_long = needed > SHORT_READ;
+            if end < whole && needed > end - last.at {
+                region.storage.read(start + (end - filled) as u64, &mut self.bytes[end..whole])?;
+                end = whole;
+            }
+            last.in_file.end -= (whole - end) as u64;
+            filled = end;
         }
         self.pieces.sort_unstable_by_key(|piece| piece.slot);
         let (Some(first), Some(last)) = (self.pieces.first(), self.pieces.last()) else { return Ok(()) };

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use memchr::memmem::Finder;
 
+use super::batch::SHORT_READ;
 use super::live::{MOST_ATTEMPTS, restless};
 use super::{ChunkCompression, ChunkPos, Header, Region, SECTOR, Sectors};
 use crate::compress::{Compression, Ending};
@@ -23,7 +24,7 @@ pub(super) const PREFIX: usize = 5;
 const LARGE_STREAM: usize = 16 << 20;
 
 /// Room for a deflate block's tables, before its data.
-const DEFLATE_HEADER: usize = 320;
+const DEFLATE_HEADER: usize = 192;
 
 /// Added to the compression byte when the data is in a `.mcc` file.
 pub(super) const EXTERNAL: u8 = 128;
@@ -74,6 +75,11 @@ impl Prefix {
     pub fn sectors(self) -> usize {
         (PREFIX + self.len).div_ceil(SECTOR)
     }
+}
+
+/// How many bytes from its `start` a chunk may need, going by its stated length.
+pub(super) fn bytes_needed(start: &[u8]) -> usize {
+    start.first_chunk().map_or(0, |&stated| (u32::from_be_bytes(stated) as usize).saturating_add(PREFIX))
 }
 
 /// A chunk whose stream is in a reader's input buffer.
@@ -405,11 +411,11 @@ impl Reader {
     /// The tags in the first `len` bytes of a gzip or zlib chunk, without its checksum. Compounds
     /// that go on past there are unfinished. The chunk must be in the reader's batch.
     pub(crate) fn peek(&mut self, region: &Region, slot: usize, len: usize) -> Option<DocumentRef<'_>> {
-        let start = self.batch.get(region, slot, DEFLATE_HEADER + len)?;
+        let start = self.batch.get(region, slot, SHORT_READ.max(DEFLATE_HEADER + len))?;
         let prefix = region.inline_prefix(slot, start)?;
         let is_deflate = |codec: &ChunkCompression| matches!(codec, ChunkCompression::Gzip | ChunkCompression::Zlib);
         let codec = ChunkCompression::from_id(prefix.codec_id).filter(is_deflate)?;
-        let stream = &start[PREFIX..start.len().min(PREFIX + prefix.len)];
+        let stream = &start[PREFIX..start.len().min(PREFIX + prefix.len).min(DEFLATE_HEADER + len)];
         let decoder = &mut self.decoder;
         let limits = decoder.options.limits();
         let bytes = decoder.inflater.prefix(codec, stream, len.min(limits.size));

@@ -145,10 +145,12 @@ impl Walk {
                     }
                     let (nbt, codec) = (chunk.document().patched(&[Some(patch)])?, stored.prefix.codec()?);
                     let stream = if is_preview { Vec::new() } else { compress_chunk(codec, nbt)? };
-                    Ok(changes.add(entry, (slot, codec, stream)))
+                    changes.add(entry, (slot, codec, stream));
+                    Ok(())
                 })?;
                 let steps = region.slots(slots).count();
-                Ok(advance(entry, source, region, steps))
+                advance(entry, source, region, steps);
+                Ok(())
             }
             Part::RegionEnd(region) => {
                 advance(entry, source, region, 1);

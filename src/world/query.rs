@@ -127,10 +127,14 @@ impl Walk {
             };
             let mut peeker = peeked.map(|path| (path, Peeker::new()));
             out.each_chunk(source, &region, slots, |slot, out| {
-                if let Some((path, Peeker { len: Some(len) })) = &peeker
-                    && let Some(start) = reader.peek(&region, slot, *len).filter(|&start| Peeker::suffices(path, start))
-                {
-                    return visit(&Hits::new(&Visit::of_chunk(source, &region, slot, start)?, in_chunks, &log), out);
+                if let Some((path, peeker)) = &mut peeker {
+                    for len in peeker.guesses() {
+                        let Some(start) = reader.peek(&region, slot, len) else { break };
+                        if peeker.suffices(path, start) {
+                            let chunk = Visit::of_chunk(source, &region, slot, start)?;
+                            return visit(&Hits::new(&chunk, in_chunks, &log), out);
+                        }
+                    }
                 }
                 let stored = reader.load(&region, slot)?;
                 let document = match &needle {

@@ -45,7 +45,7 @@ pub(super) struct Survey {
 
 /// What a worker has learnt about some slots of one file.
 enum Sighting {
-    Chunks { file: Arc<Path>, read: Option<Stamp>, below: Grid, anchors: Grid, has_inhabited: bool },
+    Chunks { file: Arc<Path>, read: Option<Stamp>, below: Grid, anchors: Box<Grid>, has_inhabited: bool },
     Gap(Error),
 }
 
@@ -137,7 +137,7 @@ impl Walk {
         let time = NbtPath::parse("InhabitedTime")?.for_chunks();
         let work = |reader: &mut Reader, _, source: &Source, part: Part, out: &mut Output<'_, '_, Sighting>| {
             let (file, mut below, mut anchors, mut has_inhabited) =
-                (Arc::clone(&source.path), Grid::default(), Grid::default(), false);
+                (Arc::clone(&source.path), Grid::default(), Box::<Grid>::default(), false);
             match part {
                 Part::Failed(error) if error.kind() == ErrorKind::MalformedData => {
                     (0..SLOTS).for_each(|slot| set(&mut anchors, slot));
@@ -157,8 +157,15 @@ impl Walk {
                 }
             }
         };
-        let mut note =
-            |event: Event<Sighting>| event.try_retag().map_or_else(|sighting| Ok(survey.add(sighting)), &mut *consume);
+        let mut note = |event: Event<Sighting>| {
+            event.try_retag().map_or_else(
+                |sighting| {
+                    survey.add(sighting);
+                    Ok(())
+                },
+                &mut *consume,
+            )
+        };
         walk.run(work, &mut note, &mut |_| None)?;
         Ok(survey)
     }
