@@ -4,7 +4,6 @@ use std::fmt;
 
 use bumpalo::Bump;
 
-use super::layout::SMALL_FILE;
 use super::{Format, Layout, binary, text};
 use crate::compress::Compression;
 use crate::edit::{Edit, Patch, rewrite_text, splice};
@@ -121,9 +120,7 @@ impl<'a> DocumentRef<'a> {
     pub fn to_bytes(self, layout: &Layout) -> Result<Vec<u8>> {
         let trailing = self.trailing_in(layout);
         match layout.format {
-            Format::Binary(format) => {
-                layout.encode(format, self.roots(), trailing, Limits::WIDEST, Some(self.size() + SMALL_FILE))
-            }
+            Format::Binary(format) => layout.encode(format, self.roots(), trailing, Limits::WIDEST),
             _ => Capped::collect(self.indexed.limits, |text| layout.write(text, self.roots(), trailing)),
         }
     }

@@ -14,9 +14,7 @@ use crate::node::{AsNode, Node};
 use crate::print::{Dialect, Printer};
 use crate::text::StrRef;
 use crate::wire::NbtFormat;
-use crate::write::Encoder;
-
-pub(super) const SMALL_FILE: usize = 1020;
+use crate::write::{Encoder, LARGE, collect, last_was_large};
 
 /// The syntax of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,7 +118,7 @@ impl Layout {
         }
         let is_streamed = self.compression == Compression::None && self.text == TextForm::default();
         let bytes = match self.format {
-            Format::Binary(format) => self.encode(format, roots, trailing, Limits::WIDEST, None)?,
+            Format::Binary(format) => self.encode(format, roots, trailing, Limits::WIDEST)?,
             _ if is_streamed => return self.print(&mut writer, roots, trailing),
             _ => self.pack(
                 self.text.encode_printed(Capped::collect(Limits::default(), |text| self.print(text, roots, trailing))?),
@@ -136,29 +134,42 @@ impl Layout {
         roots: impl Iterator<Item = (StrRef<'a>, N)> + Clone,
         trailing: &[u8],
         limits: Limits,
-        size: Option<usize>,
     ) -> Result<Vec<u8>> {
-        // Spare room is free, where growing copies. A root of few, flat entries is seldom large.
-        let is_flat =
-            roots.clone().take(1).flat_map(|(_, root)| root.entries()).all(|(_, value)| !value.kind().nests());
-        let mut out = Vec::with_capacity(size.unwrap_or(if is_flat { SMALL_FILE } else { 60 << 10 }));
-        if format == NbtFormat::BedrockLevel {
-            out.extend(u64::from(self.header_version.unwrap_or(DEFAULT_HEADER_VERSION)).to_le_bytes());
-        }
-        let (encoder, start) = (Encoder { encoding: format.encoding(), limits }, out.len());
-        for (name, tag) in roots {
-            encoder.tag(&mut out, format.names_its_root().then_some(name), tag, 0)?;
-        }
-        match format {
-            _ if out.len() > start => {}
-            NbtFormat::Network => out.push(TagKind::End.id()),
-            _ => return Err(Error::invalid(format_args!("there is no root to write, and {format} needs one"))),
-        }
-        out.extend_from_slice(trailing);
-        if format == NbtFormat::BedrockLevel {
-            binary::set_header_length(&mut out, 0)?;
-        }
-        self.pack(out)
+        let encoder = Encoder { encoding: format.encoding(), limits };
+        let is_copy = roots.clone().all(|(_, root)| root.as_written(encoder.encoding as u8, limits.depth).is_some());
+        let size = (is_copy || last_was_large()).then(|| expected_size(roots.clone()) + trailing.len());
+        self.frame(format, size.filter(|&size| is_copy || size >= LARGE), trailing, |out, mut at| {
+            for (name, root) in roots {
+                at = encoder.tag_at(out, at, format.names_its_root().then_some(name), root, 0)?;
+            }
+            Ok(at)
+        })
+    }
+
+    /// The file around the roots that `write` puts at an offset. It returns the offset after them.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn frame(
+        &self,
+        format: NbtFormat,
+        size: Option<usize>,
+        trailing: &[u8],
+        write: impl FnOnce(&mut Vec<u8>, usize) -> Result<usize>,
+    ) -> Result<Vec<u8>> {
+        let bytes = collect(size, |out| {
+            let mut start = 0;
+            if format == NbtFormat::BedrockLevel {
+                out.clear();
+                out.extend(u64::from(self.header_version.unwrap_or(DEFAULT_HEADER_VERSION)).to_le_bytes());
+                start = out.len();
+            }
+            let end = write(out, start)?;
+            if start == 0 && end > 0 && trailing.is_empty() {
+                return Ok(end);
+            }
+            out.truncate(end);
+            finish_file(format, out, end > start, trailing).map(|()| out.len())
+        })?;
+        self.pack(bytes)
     }
 
     #[inline]
@@ -166,7 +177,7 @@ impl Layout {
         if self.compression == Compression::Auto {
             return Err(Error::invalid("Compression::Auto is for reading; name a compression to write"));
         }
-        compress_file(self.compression.codec(), bytes)
+        if self.compression == Compression::None { Ok(bytes) } else { compress_file(self.compression.codec(), bytes) }
     }
 
     fn print<'a, N: Node<'a>>(
@@ -195,4 +206,20 @@ impl Layout {
         }
         printer.flush()
     }
+}
+
+#[inline(never)]
+fn expected_size<'a>(roots: impl Iterator<Item = (StrRef<'a>, impl Node<'a>)>) -> usize {
+    roots.map(|(name, root)| 3 + name.held_bytes().map_or(0, <[u8]>::len) + root.size_hint()).sum()
+}
+
+/// Adds what follows the roots, and fills in a header's length.
+fn finish_file(format: NbtFormat, out: &mut Vec<u8>, has_root: bool, trailing: &[u8]) -> Result<()> {
+    match format {
+        _ if has_root => {}
+        NbtFormat::Network => out.push(TagKind::End.id()),
+        _ => return Err(Error::invalid(format_args!("there is no root to write, and {format} needs one"))),
+    }
+    out.extend_from_slice(trailing);
+    if format == NbtFormat::BedrockLevel { binary::set_header_length(out, 0) } else { Ok(()) }
 }

@@ -4,7 +4,6 @@ use std::io;
 use std::path::Path;
 
 use super::binary::{Extent, bytes_to_spare};
-use super::layout::SMALL_FILE;
 use super::{DocumentRef, Expect, Format, Layout, NbtReadOptions, NbtWriteOptions, Reader, read_limited, with_reader};
 use crate::compress::Compression;
 use crate::error::{Error, InFile, Result};
@@ -111,16 +110,23 @@ pub fn read_bytes_all(bytes: &[u8], options: &NbtReadOptions) -> Result<Vec<Name
     document.roots().map(convert).collect()
 }
 
+impl NbtWriteOptions {
+    #[inline]
+    pub(crate) fn layout(&self) -> Layout {
+        let usual = Layout::new(Format::Binary(self.format));
+        Layout { compression: self.compression.unwrap_or(usual.compression), ..usual }
+    }
+
+    #[inline]
+    pub(crate) fn limits(&self) -> Limits {
+        Limits::new(self.max_depth, -1)
+    }
+}
+
 /// The canonical bytes of a root. A string that is too long for the encoding is `InvalidArgument`.
 pub fn write_bytes(root: &NamedTag, options: &NbtWriteOptions) -> Result<Vec<u8>> {
-    let mut layout = Layout::new(Format::Binary(options.format));
-    layout.compression = options.compression.unwrap_or(layout.compression);
     let roots = std::iter::once((root.name.as_str().into(), root.tag.as_node()));
-    let mut bytes = layout.encode(options.format, roots, &[], Limits::new(options.max_depth, -1), None)?;
-    if bytes.capacity() > SMALL_FILE {
-        bytes.shrink_to_fit();
-    }
-    Ok(bytes)
+    options.layout().encode(options.format, roots, &[], options.limits())
 }
 
 /// As [`write_bytes`], to a stream. Nothing is written if the root cannot be.

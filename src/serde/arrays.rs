@@ -5,11 +5,13 @@ use std::ops::{Deref, DerefMut};
 
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 use serde::{Serialize, Serializer};
+use zerocopy::IntoBytes;
 
 use super::error::wrong_kind;
-use super::exact::{self, EXACT, Mark, PACKED};
+use super::exact::{self, EXACT, Mark, PACKED, STORED};
+use super::ser::is_ours;
 use super::tags::Item;
-use crate::array::ArrayRef;
+use crate::array::{ArrayRef, Element};
 use crate::kind::TagKind;
 use crate::tag::NbtTag;
 
@@ -30,6 +32,38 @@ pub(super) fn serialize_packed<S: Serializer>(
     serializer.serialize_newtype_struct(PACKED[usize::from(kind.id())], &Sequence(elements))
 }
 
+struct Bytes<'a>(&'a [u8]);
+
+impl Serialize for Bytes<'_> {
+    #[inline]
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(self.0)
+    }
+}
+
+/// As `serialize_packed`, but our own serializer gets all the elements at once.
+#[inline]
+pub(super) fn serialize_byte_array<S: Serializer>(array: &[i8], serializer: S) -> Result<S::Ok, S::Error> {
+    if is_ours::<S>() {
+        return serializer.serialize_bytes(array.as_bytes());
+    }
+    serialize_packed(TagKind::ByteArray, array, serializer)
+}
+
+/// As `serialize_byte_array`, for an IntArray or a LongArray.
+#[inline]
+pub(super) fn serialize_array<'a, T: Element + Serialize, S: Serializer>(
+    array: impl Into<ArrayRef<'a, T>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let (array, kind) = (array.into(), if size_of::<T>() == 4 { TagKind::IntArray } else { TagKind::LongArray });
+    if is_ours::<S>() {
+        let (bytes, encoding) = array.as_stored();
+        return serializer.serialize_newtype_variant(STORED, exact::stored_variant(kind, encoding), "", &Bytes(bytes));
+    }
+    serialize_packed(kind, array, serializer)
+}
+
 fn from_list<T: TryFrom<i64>, E: de::Error>(tag: &NbtTag, expected: &str) -> Result<Vec<T>, E> {
     let convert = |element: &NbtTag| {
         let value = element.value().integer().ok_or_else(|| wrong_kind::<E>(element.kind(), &"an integer"))?;
@@ -39,7 +73,7 @@ fn from_list<T: TryFrom<i64>, E: de::Error>(tag: &NbtTag, expected: &str) -> Res
 }
 
 macro_rules! owned_arrays {
-    ($($name:ident $element:ty;)*) => {$(
+    ($($name:ident $element:ident $serialize:ident;)*) => {$(
         #[doc = concat!("A `Vec<", stringify!($element), ">` that is written as a tag of type ", stringify!($name), ".")]
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
         pub struct $name(pub Vec<$element>);
@@ -60,7 +94,7 @@ macro_rules! owned_arrays {
 
         impl Serialize for $name {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serialize_packed(TagKind::$name, &self.0, serializer)
+                $serialize(&self.0[..], serializer)
             }
         }
 
@@ -76,16 +110,16 @@ macro_rules! owned_arrays {
 }
 
 owned_arrays! {
-    ByteArray i8;
-    IntArray i32;
-    LongArray i64;
+    ByteArray i8 serialize_byte_array;
+    IntArray i32 serialize_array;
+    LongArray i64 serialize_array;
 }
 
 macro_rules! borrowed_arrays {
     ($($kind:ident $element:ty;)*) => {$(
         impl Serialize for ArrayRef<'_, $element> {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serialize_packed(TagKind::$kind, *self, serializer)
+                serialize_array(*self, serializer)
             }
         }
 

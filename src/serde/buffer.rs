@@ -13,7 +13,7 @@ use crate::kind::TagKind;
 use crate::node::{Node, Value, unwrapped, wrapped};
 
 /// Whether `T` is the buffer. It is private to serde, so only its name tells.
-#[inline(always)]
+#[inline]
 pub(super) fn is_buffer<T>() -> bool {
     let name = type_name::<T>();
     name.starts_with("serde") && name.contains("::content::Content")

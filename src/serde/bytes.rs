@@ -4,19 +4,26 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::from_node;
-use super::ser::to_tag_within;
-use crate::error::Result;
-use crate::file::{NamedTag, NbtReadOptions, NbtWriteOptions, Reader, write_bytes};
-use crate::limits::Limits;
+use super::ser::write_root;
+use crate::error::{Error, Result};
+use crate::file::{NbtReadOptions, NbtWriteOptions, with_reader};
+use crate::kind::TagKind;
+use crate::wire::with_wire;
+use crate::write::Writer;
 
-/// Reads the root of a file. To borrow from it or to reuse buffers, pass the root from a [`Reader`]
-/// to [`from_node`].
+/// Reads the root of a file. To borrow from it or to reuse buffers, pass the root from a
+/// [`Reader`](crate::Reader) to [`from_node`].
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8], options: &NbtReadOptions) -> Result<T> {
-    from_node(Reader::new(options.clone()).read(bytes)?.root()?)
+    with_reader(options, |reader| from_node(reader.read(bytes)?.root()?))
 }
 
 /// Writes `value` as a root with an empty name. Anything but a Compound is `UnexpectedTagType`.
 pub fn to_bytes<T: Serialize + ?Sized>(value: &T, options: &NbtWriteOptions) -> Result<Vec<u8>> {
-    let root = to_tag_within(value, Limits::new(options.max_depth, -1))?;
-    write_bytes(&NamedTag::new("", root.try_into()?), options)
+    let (format, limits) = (options.format, options.limits());
+    let name = format.names_its_root().then_some("".into());
+    options.layout().frame(format, None, &[], |out, at| {
+        let (kind, end) =
+            with_wire!(format.encoding(), W => write_root(Writer::<W>::new(out, at, limits), at, name, value))?;
+        if kind == TagKind::Compound { Ok(end) } else { Err(Error::wrong_type(TagKind::Compound, kind)) }
+    })
 }

@@ -32,7 +32,7 @@ pub(super) struct Source<N> {
     pub node: N,
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 pub(super) fn visit_text<'de, V: Visitor<'de>>(text: Cow<'de, str>, visitor: V) -> Result<V::Value> {
     match text {
         Cow::Borrowed(text) => visitor.visit_borrowed_str(text),
@@ -130,7 +130,7 @@ impl<'de, N: Node<'de>> Source<N> {
         entries.try_fold(first, |(key, _), next| (next.0.held_bytes() == key.held_bytes()).then_some(next))
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn access<I>(self, entries: I, is_struct: bool) -> Entries<'de, N, I> {
         Entries { entries, key: &[], value: self.node, is_struct }
     }
@@ -215,7 +215,7 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<N> {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_some(self)
     }
@@ -260,7 +260,7 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<N> {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         visitor.visit_unit()
     }

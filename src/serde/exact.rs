@@ -34,6 +34,25 @@ pub(super) fn kind_named(names: &[&str], name: &str) -> Option<TagKind> {
     TagKind::from_id(names.iter().position(|known| *known == name)? as u8)
 }
 
+/// The enum whose variants give our own serializer the bytes of an array's elements.
+pub(super) const STORED: &str = "$nbtkit::Stored";
+
+/// The variant of [`STORED`] for an array of this type in this encoding.
+#[inline]
+pub(super) fn stored_variant(kind: TagKind, encoding: Encoding) -> u32 {
+    u32::from(kind.id()) << 8 | encoding as u32
+}
+
+#[inline]
+pub(super) fn stored_form(variant: u32) -> Option<(TagKind, Encoding)> {
+    TagKind::from_id((variant >> 8) as u8).zip(encoding_numbered(variant as u8))
+}
+
+#[inline]
+fn encoding_numbered(number: u8) -> Option<Encoding> {
+    [Encoding::Big, Encoding::Little, Encoding::Varint].into_iter().find(|&encoding| encoding as u8 == number)
+}
+
 /// Not UTF-8, so that no string takes a mark.
 const MAGIC: [u8; 4] = *b"\xFFnbt";
 
@@ -66,7 +85,7 @@ impl Mark {
 
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let &[class, detail] = bytes.strip_prefix(&MAGIC)? else { return None };
-        let encoding = [Encoding::Big, Encoding::Little, Encoding::Varint].into_iter().find(|&e| e as u8 == detail);
+        let encoding = encoding_numbered(detail);
         match TagKind::from_id(class)? {
             TagKind::IntArray => encoding.map(Self::IntArray),
             TagKind::LongArray => encoding.map(Self::LongArray),

@@ -14,6 +14,10 @@ pub(super) fn may_repeat<'de>(compound: impl Node<'de>) -> bool {
     // Most compounds are small, and the lengths of their keys settle it.
     let mut lengths = 0u64;
     for (key, _) in compound.entries() {
+        // Only an owned compound has such a key, and it has each key once.
+        if key.as_padded().is_some() {
+            return false;
+        }
         let bit = 1 << (key.held_bytes().unwrap_or_default().len() % 64);
         if lengths & bit != 0 {
             return keys_collide(compound);

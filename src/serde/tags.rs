@@ -6,7 +6,7 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Unexpecte
 use serde::{Serialize, Serializer};
 use zerocopy::{FromBytes, IntoBytes};
 
-use super::arrays::serialize_packed;
+use super::arrays::{serialize_array, serialize_byte_array, serialize_packed};
 use super::error::wrong_kind;
 use super::exact::{self, EXACT, LISTS, Mark};
 use crate::kind::TagKind;
@@ -25,9 +25,9 @@ impl Serialize for NbtTag {
             Self::String(string) => string.serialize(serializer),
             Self::List(list) => list.serialize(serializer),
             Self::Compound(compound) => compound.serialize(serializer),
-            Self::ByteArray(array) => serialize_packed(self.kind(), array, serializer),
-            Self::IntArray(array) => serialize_packed(self.kind(), array, serializer),
-            Self::LongArray(array) => serialize_packed(self.kind(), array, serializer),
+            Self::ByteArray(array) => serialize_byte_array(array, serializer),
+            Self::IntArray(array) => serialize_array(&array[..], serializer),
+            Self::LongArray(array) => serialize_array(&array[..], serializer),
         }
     }
 }
@@ -71,7 +71,7 @@ impl Item {
     }
 }
 
-pub(super) fn byte_array(bytes: &[u8]) -> NbtTag {
+fn byte_array(bytes: &[u8]) -> NbtTag {
     <[i8]>::ref_from_bytes(bytes).unwrap_or_default().into()
 }
 

@@ -1,6 +1,8 @@
 //! Rust types to NBT and back.
 #![cfg(feature = "serde")]
 
+mod writing;
+
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
