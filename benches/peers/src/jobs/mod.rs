@@ -5,7 +5,7 @@ mod build;
 mod change;
 mod every_value;
 mod owned;
-#[cfg(feature = "others")]
+mod player;
 mod structs;
 #[cfg(feature = "others")]
 mod text;
@@ -37,7 +37,6 @@ pub const ON_DOCUMENTS: &[Job] = &[
     ("write-built", owned::write_built),
     ("owned", owned::convert),
     ("edit", change::edit),
-    #[cfg(feature = "others")]
     ("serde", structs::read),
     #[cfg(feature = "others")]
     ("snbt-print", text::print),
@@ -48,7 +47,14 @@ pub const ON_DOCUMENTS: &[Job] = &[
 type MadeUpJob = (&'static str, &'static str, fn(&Race));
 
 /// These make their own input, whose name comes second.
-pub const ON_MADE_UP: &[MadeUpJob] = &[("build", "inventory", build::inventory), ("build", "packet", build::packet)];
+pub const ON_MADE_UP: &[MadeUpJob] = &[
+    ("build", "inventory", build::inventory),
+    ("build", "packet", build::packet),
+    ("to-bytes", "player", player::write_player),
+    ("to-bytes", "packet", player::write_packet),
+    ("from-bytes", "player", player::read_player),
+    ("from-bytes", "packet", player::read_packet),
+];
 
 /// The jobs whose rows against na_nbt make the geometric mean.
 pub const EVERYDAY: &[&str] = &[
