@@ -316,3 +316,15 @@ impl<'s, 'o, W: Wire> ser::Serializer for Sink<'s, 'o, W> {
 fn role_named(name: &str) -> Option<Role> {
     kind_named(&LISTS, name).map(Role::List).or_else(|| kind_named(&PACKED, name).map(Role::Packed))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::wire::Fixed;
+
+    #[test]
+    fn the_serializer_knows_itself_by_name() {
+        assert!(is_ours::<Sink<'_, '_, Fixed<0>>>());
+        assert!(!is_ours::<&mut Sink<'_, '_, Fixed<0>>>());
+    }
+}
