@@ -20,7 +20,9 @@ fn options() -> peers::Result<Options> {
 }
 
 fn summarize(races: &[Race]) {
-    let everyday = races.iter().filter(|race| jobs::EVERYDAY.contains(&race.job));
+    // `build` counts once, with its inventory.
+    let everyday =
+        races.iter().filter(|race| jobs::EVERYDAY.contains(&race.job) && (race.job, race.input) != ("build", "packet"));
     let rows: Vec<_> = everyday.filter_map(|race| Some((race, race.ratio_to("na_nbt")?))).collect();
     if let Some((worst, ratio)) = rows.iter().min_by(|a, b| a.1.total_cmp(&b.1)) {
         let mean = (rows.iter().map(|(_, ratio)| ratio.ln()).sum::<f64>() / rows.len() as f64).exp();

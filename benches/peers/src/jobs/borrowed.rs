@@ -1,9 +1,10 @@
-//! `index`: check a document and make it ready for lookups. `get`: that, and one lookup.
+//! `index`: check a document and make it ready for lookups. `index-bedrock`: the same in little
+//! endian. `get`: `index`, and one lookup.
 
 use std::hint::black_box;
 
 use na_nbt::{BigEndian, LittleEndian, ValueBase, ValueRef, tag};
-use nbtkit::{NbtFormat, NbtPath, NbtReadOptions, NbtWriteOptions, Reader};
+use nbtkit::{NbtFormat, NbtPath, NbtReadOptions, NbtWriteOptions, Reader, TagKind};
 
 use super::tree;
 use crate::inputs::Group;
@@ -69,8 +70,13 @@ impl<'de> serde::Deserialize<'de> for Skipped {
 #[serde(rename_all = "PascalCase")]
 struct Fields {
     inhabited_time: Option<i64>,
-    #[serde(alias = "n")]
     data_version: Option<i32>,
+}
+
+#[cfg(feature = "others")]
+#[derive(serde::Deserialize)]
+struct PacketFields {
+    n: i32,
 }
 
 struct Lookup<'d> {
@@ -81,10 +87,20 @@ struct Lookup<'d> {
 
 pub fn get(race: &Race, group: &Group) {
     let lookup = |bytes| {
-        let key = if tree(bytes).tag.contains_key("InhabitedTime") { "InhabitedTime" } else { group.int_key() };
-        Lookup { bytes, key, path: key.parse().unwrap() }
+        let root = tree(bytes).tag;
+        let (key, kind) = if root.contains_key("InhabitedTime") {
+            ("InhabitedTime", TagKind::Long)
+        } else {
+            (group.int_key(), TagKind::Int)
+        };
+        root.get(key).is_none_or(|value| value.kind() == kind).then(|| Lookup {
+            bytes,
+            key,
+            path: key.parse().unwrap(),
+        })
     };
-    let cases: Vec<_> = group.documents.iter().map(|bytes| lookup(bytes)).collect();
+    let cases: Vec<_> = group.documents.iter().filter_map(|bytes| lookup(bytes)).collect();
+    race.left_out("a typed lookup", group.documents.len() - cases.len(), group.documents.len());
     let (size, agree) = (|case: &Lookup| case.bytes.len(), |_: &Lookup, a: Option<i64>, b: Option<i64>| a == b);
     let mut reader = Reader::default();
     let mut ours = |case: &Lookup| case.path.first(reader.read(case.bytes).unwrap().root().unwrap())?.value().integer();
@@ -101,6 +117,9 @@ pub fn get(race: &Race, group: &Group) {
     #[cfg(feature = "others")]
     {
         let fastnbt = |case: &Lookup| {
+            if case.key == "n" {
+                return fastnbt::from_bytes::<PacketFields>(case.bytes).ok().map(|fields| Some(fields.n.into()));
+            }
             fastnbt::from_bytes::<Fields>(case.bytes)
                 .ok()
                 .map(|fields| fields.inhabited_time.or(fields.data_version.map(i64::from)))

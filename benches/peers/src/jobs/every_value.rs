@@ -25,7 +25,7 @@ pub fn of_trees(race: &Race, group: &Group) {
         "na_nbt",
         &group.documents,
         Vec::len,
-        |bytes| compound(&tree(bytes).tag),
+        |bytes| checksum(&tree(bytes).tag),
         |bytes| Some(na_value(&na_tree(bytes)?.to_ref())),
         |_, a, b| a == b,
     );
@@ -44,10 +44,11 @@ fn array(elements: impl Iterator<Item = impl Into<i64>>) -> i64 {
     elements.fold(0, |sum, element| sum.wrapping_add(element.into()))
 }
 
-/// One copy for all sides, which have the same slice.
+/// One copy for all sides, which have the same slice. Widening each byte would take longer than
+/// all that the libraries do.
 #[inline(never)]
 fn byte_array(bytes: &[i8]) -> i64 {
-    array(bytes.iter().copied())
+    bytes.iter().copied().fold(0, i8::wrapping_add).into()
 }
 
 fn view(value: NbtRef) -> i64 {
@@ -59,17 +60,17 @@ fn view(value: NbtRef) -> i64 {
         Value::Float(number) => number.to_bits().into(),
         Value::Double(number) => number.to_bits() as i64,
         Value::ByteArray(bytes) => byte_array(bytes),
-        Value::String(string) => text(&string.to_str_lossy()),
+        Value::String(string) => text(&string.to_str().unwrap()),
         Value::List(list) => list.iter().fold(0, |sum, element| mix(sum, view(element))),
         Value::Compound(compound) => {
-            compound.iter().fold(0, |sum, (key, value)| mix(sum ^ text(&key.to_str_lossy()), view(value)))
+            compound.iter().fold(0, |sum, (key, value)| mix(sum ^ text(&key.to_str().unwrap()), view(value)))
         }
         Value::IntArray(ints) => array(ints.iter()),
         Value::LongArray(longs) => array(longs.iter()),
     }
 }
 
-fn compound(compound: &NbtCompound) -> i64 {
+pub fn checksum(compound: &NbtCompound) -> i64 {
     compound.iter().fold(0, |sum, (key, value)| mix(sum ^ text(key), owned(value)))
 }
 
@@ -82,9 +83,9 @@ fn owned(value: &NbtTag) -> i64 {
         NbtTag::Float(number) => number.to_bits().into(),
         NbtTag::Double(number) => number.to_bits() as i64,
         NbtTag::ByteArray(bytes) => byte_array(bytes),
-        NbtTag::String(string) => string.as_str().map_or_else(|| text(&string.to_string()), text),
+        NbtTag::String(string) => text(string.as_str().unwrap()),
         NbtTag::List(list) => list.iter().fold(0, |sum, element| mix(sum, owned(element))),
-        NbtTag::Compound(entries) => compound(entries),
+        NbtTag::Compound(compound) => checksum(compound),
         NbtTag::IntArray(ints) => array(ints.iter().copied()),
         NbtTag::LongArray(longs) => array(longs.iter().copied()),
     }
@@ -100,10 +101,10 @@ fn na_value<'s>(value: &impl ValueRef<'s>) -> i64 {
         VisitRef::Float(number) => number.to_bits().into(),
         VisitRef::Double(number) => number.to_bits() as i64,
         VisitRef::ByteArray(bytes) => byte_array(bytes),
-        VisitRef::String(string) => text(&string.decode_lossy()),
+        VisitRef::String(string) => text(&string.decode().unwrap()),
         VisitRef::List(list) => list.iter().fold(0, |sum, element| mix(sum, na_value(&element))),
         VisitRef::Compound(compound) => {
-            compound.iter().fold(0, |sum, (key, value)| mix(sum ^ text(&key.decode_lossy()), na_value(&value)))
+            compound.iter().fold(0, |sum, (key, value)| mix(sum ^ text(&key.decode().unwrap()), na_value(&value)))
         }
         VisitRef::IntArray(ints) => array(ints.iter().map(|int| int.get())),
         VisitRef::LongArray(longs) => array(longs.iter().map(|long| long.get())),

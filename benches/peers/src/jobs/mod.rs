@@ -12,6 +12,7 @@ mod text;
 #[cfg(feature = "others")]
 mod world;
 
+pub use every_value::checksum;
 use na_nbt::{BigEndian, ValueOwn};
 use nbtkit::{NamedTag, NbtFormat, NbtReadOptions, NbtWriteOptions};
 pub use owned::to_hold;
@@ -37,6 +38,7 @@ pub const ON_DOCUMENTS: &[Job] = &[
     ("write-built", owned::write_built),
     ("owned", owned::convert),
     ("edit", change::edit),
+    ("update", change::update),
     ("serde", structs::read),
     #[cfg(feature = "others")]
     ("snbt-print", text::print),

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use nbtkit::NbtPath;
 use nbtkit::world::Walk;
 
+use crate::Result;
+use crate::programs::{self, Tally};
 use crate::race::Race;
-use crate::{Result, programs};
 
 /// Scans stop adding regions at this many bytes on disk.
 const SCAN_BYTES: u64 = 40 << 20;
@@ -21,35 +22,46 @@ fn count(files: &[PathBuf], path: &NbtPath) -> nbtkit::Result<u64> {
     Ok(count)
 }
 
-/// The first regions that we and every peer read, up to `SCAN_BYTES`.
-fn readable(race: &Race, files: &[PathBuf]) -> Vec<PathBuf> {
-    let (mut kept, mut bytes) = (Vec::new(), 0);
-    for file in files {
-        if bytes < SCAN_BYTES && programs::count_with_mca(std::slice::from_ref(file)).is_ok() {
-            bytes += file.metadata().map_or(0, |metadata| metadata.len());
-            kept.push(file.clone());
+type Program = fn(&[PathBuf]) -> Result<Tally>;
+
+const PEERS: [(&str, Program); 2] = [("mca", programs::count_with_mca), ("fastanvil", programs::count_with_fastanvil)];
+const FLOOR: (&str, Program) = ("floor", programs::floor);
+
+/// The first regions that every side reads whole, up to `SCAN_BYTES`.
+fn shared(race: &Race, files: &[PathBuf], path: &NbtPath) -> Result<Vec<PathBuf>> {
+    let (mut kept, mut refusals, mut bytes) = (Vec::new(), Vec::new(), 0);
+    for file in files.chunks(1) {
+        if bytes >= SCAN_BYTES {
+            break;
+        }
+        let refuses = |(_, program): &(_, Program)| !program(file).is_ok_and(|tally| tally.left_out == 0);
+        if count(file, path).is_err() {
+            refusals.push("nbtkit");
+        } else if PEERS.iter().chain([&FLOOR]).any(refuses) {
+            refusals.push("a peer");
+        } else {
+            bytes += file[0].metadata()?.len();
+            kept.extend_from_slice(file);
         }
     }
-    race.left_out("mca", files.len() - kept.len(), files.len());
-    kept
+    for side in ["nbtkit", "a peer"] {
+        race.left_out(side, refusals.iter().filter(|&&by| by == side).count(), kept.len() + refusals.len());
+    }
+    Ok(kept)
 }
 
 pub fn scan(race: &Race, files: &[PathBuf]) -> Result<()> {
-    let files = &readable(race, files);
+    let path = NbtPath::parse("InhabitedTime")?.for_chunks();
+    let files = &shared(race, files, &path)?;
     if files.is_empty() {
         return Ok(());
     }
-    type Program = fn(&[PathBuf]) -> Result<u64>;
-    let path = NbtPath::parse("InhabitedTime")?.for_chunks();
-    let bytes = programs::floor(files)? as usize;
-    let time = |peer, theirs: Program| {
-        race.time(peer, bytes, || drop(black_box(count(files, &path))), || drop(black_box(theirs(files))))
-    };
-    for (peer, theirs) in [("mca", programs::count_with_mca as Program), ("fastanvil", programs::count_with_fastanvil)]
-    {
-        assert_eq!(count(files, &path)?, theirs(files)?, "scan {}: {peer} disagrees", race.input);
-        time(peer, theirs);
+    for (peer, theirs) in PEERS {
+        assert_eq!(count(files, &path)?, theirs(files)?.count, "scan {}: {peer} disagrees", race.input);
     }
-    time("floor", programs::floor);
+    let bytes = programs::floor(files)?.count as usize;
+    for (peer, theirs) in PEERS.into_iter().chain([FLOOR]) {
+        race.time(peer, bytes, || drop(black_box(count(files, &path))), || drop(black_box(theirs(files))));
+    }
     Ok(())
 }
