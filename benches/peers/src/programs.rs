@@ -56,10 +56,15 @@ fn tally(files: &[PathBuf], mut count: impl FnMut(&Path, &[u8]) -> Result<u64>) 
 /// The floor of any scan: reads the files and inflates each chunk with libdeflate, into buffers
 /// that it reuses. Counts the decompressed bytes.
 pub fn floor(files: &[PathBuf]) -> Result<Tally> {
-    let (mut libdeflate, mut chunk) = (libdeflater::Decompressor::new(), vec![0; 16 << 20]);
-    tally(files, |_, region| {
-        zlib_streams(region).flatten().map(|stream| Ok(libdeflate.zlib_decompress(stream, &mut chunk)? as u64)).sum()
-    })
+    // Clearing a buffer that fits any chunk would outweigh a scan of a few small regions.
+    let (mut libdeflate, mut chunk) = (libdeflater::Decompressor::new(), vec![0; 64 << 10]);
+    let mut inflate = |stream: &[u8]| loop {
+        match libdeflate.zlib_decompress(stream, &mut chunk) {
+            Err(libdeflater::DecompressionError::InsufficientSpace) => chunk.resize(2 * chunk.len(), 0),
+            size => return Ok(size? as u64),
+        }
+    };
+    tally(files, |_, region| zlib_streams(region).flatten().map(&mut inflate).sum())
 }
 
 /// How many chunks have an `InhabitedTime`, by mca and na_nbt.
