@@ -7,7 +7,7 @@ use nbtkit::{Document, Edit, Missing, NbtReadOptions, WorldLock};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let file = std::env::args_os().nth(1).ok_or("usage: heal_player FILE")?;
     // Taken before reading, so that the game cannot save in between.
-    let _lock = WorldLock::acquire(&file, false)?;
+    let _lock = WorldLock::acquire(&file)?;
     let player = Document::open(&file, &NbtReadOptions::any())?;
     let heal = Edit::set("Health".parse()?, 20f32).on_missing(Missing::Skip);
     match player.view().splice(&heal)? {

@@ -45,6 +45,12 @@ pub enum Reason {
     NeedsMoreBytes,
     /// A region's location table is blank, though its sectors hold chunks.
     WipedTable,
+    /// A region cannot be rewritten, since the bytes of a chunk in it cannot be located.
+    LostChunk,
+    /// One document is needed, and the input is a region of which no chunk was chosen.
+    NeedsChunk,
+    /// A walk was told to stop. Its jobs return `Ok`; only sending from a worker fails with this.
+    Stopped,
     /// An edit would change a type, and does not [allow that](crate::Edit::allow_retyping).
     TypeChange {
         /// The type that is there.
@@ -68,6 +74,7 @@ struct Details {
     line_column: Option<(usize, usize)>,
     /// Innermost first, the order in which an unwinding walk learns them.
     steps: Vec<String>,
+    record: Option<String>,
     chunk: Option<(i32, i32)>,
     root: Option<usize>,
     file: Option<PathBuf>,
@@ -85,6 +92,7 @@ impl Error {
             offset: None,
             line_column: None,
             steps: Vec::new(),
+            record: None,
             chunk: None,
             root: None,
             file: None,
@@ -121,6 +129,11 @@ impl Error {
     pub fn path(&self) -> Option<String> {
         let steps = &self.0.steps;
         (!steps.is_empty()).then(|| step::join(steps.iter().rev().map(String::as_str)))
+    }
+
+    /// In a file of many records, the record's key as a location spells it, such as `3,-4`.
+    pub fn record(&self) -> Option<&str> {
+        self.0.record.as_deref()
     }
 
     /// For region input, the chunk's coordinates in the world.
@@ -229,8 +242,8 @@ impl Error {
         self.within(Step::Index(index))
     }
 
-    pub(crate) fn in_chunk(mut self, chunk: (i32, i32)) -> Self {
-        self.0.chunk = Some(chunk);
+    pub(crate) fn in_record(mut self, key: impl fmt::Display, chunk: Option<(i32, i32)>) -> Self {
+        (self.0.record, self.0.chunk) = (Some(key.to_string()), chunk);
         self
     }
 
@@ -277,15 +290,15 @@ const STEPS_IN_MESSAGE: usize = 24;
 
 impl fmt::Display for Details {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let file = self.file.as_deref().map(Path::to_string_lossy);
-        match (file, self.chunk) {
-            (Some(file), Some((x, z))) => write!(f, "{}:{x},{z}: ", Printable(&file))?,
-            (Some(file), None) => match self.root {
-                Some(root) => write!(f, "{}#{root}: ", Printable(&file))?,
-                None => write!(f, "{}: ", Printable(&file))?,
-            },
-            (None, Some((x, z))) => write!(f, "chunk {x},{z}: ")?,
-            (None, None) => {}
+        let mut location = self.file.as_deref().map(Path::to_string_lossy).unwrap_or_default().into_owned();
+        match &self.record {
+            Some(key) if location.is_empty() && self.chunk.is_some() => location = format!("chunk {key}"),
+            Some(key) => location += &format!(":{key}"),
+            None => {}
+        }
+        location.extend(self.root.map(|root| format!("#{root}")));
+        if !location.is_empty() {
+            write!(f, "{}: ", Printable(&location))?;
         }
         f.write_str(&self.cause())
     }

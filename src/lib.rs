@@ -45,12 +45,17 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
+//! | `world` (default) | the `region` and `world` modules |
+//! | `unicode-names` (default) | `\N{…}` escapes in SNBT |
 //! | `serde` (default) | the `serde` module |
 //! | `cli` (default) | the `nbtkit` command, and the next two |
 //! | `libdeflate` | faster gzip and zlib; needs a C compiler |
 //! | `typed-json` | reading typed JSON |
 //!
 //! Without them the library is pure Rust.
+
+// Without worlds, what only they use of the layers below is left to the linker.
+#![cfg_attr(not(feature = "world"), allow(dead_code, unused_imports))]
 
 // Each group uses only those above it.
 
@@ -87,8 +92,10 @@ mod usage;
 // Storage
 mod file;
 mod game;
-pub mod region;
 mod save;
+#[cfg(feature = "world")]
+mod store;
+#[cfg(feature = "world")]
 pub mod world;
 
 // Adapters
@@ -111,6 +118,8 @@ pub use path::{Condition, Found, NbtPath};
 pub use save::{Stamp, WorldLock, replace_file, replace_file_with, replace_unchanged_file};
 pub use search::{SearchOptions, TextSearch};
 pub use snbt::Literal;
+#[cfg(feature = "world")]
+pub use store::region;
 pub use tag::{CompoundIntoIter, CompoundIter, NbtCompound, NbtList, NbtTag, TagMut, TagRef};
 pub use text::{NbtString, Printable, StrRef};
 pub use view::{CompoundRef, Elements, Entries, ListRef, NbtRef};

@@ -1,6 +1,6 @@
 //! Compression.
 
-use super::{ChunkCompression, lz4};
+use super::ChunkCompression;
 use crate::error::Result;
 
 /// The level of the game's own files.
@@ -23,7 +23,8 @@ pub(crate) fn compress_chunk(codec: ChunkCompression, bytes: Vec<u8>) -> Result<
 fn compress(codec: ChunkCompression, bytes: Vec<u8>, level: u8) -> Result<Vec<u8>> {
     match codec {
         ChunkCompression::None => Ok(bytes),
-        ChunkCompression::Lz4 => Ok(lz4::compress(&bytes)),
+        #[cfg(feature = "world")]
+        ChunkCompression::Lz4 => Ok(super::lz4::compress(&bytes)),
         _ => deflate(codec == ChunkCompression::Gzip, &bytes, level),
     }
 }

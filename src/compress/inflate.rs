@@ -5,8 +5,7 @@
 
 use flate2::{Decompress, FlushDecompress, Status};
 
-use super::opening::Opening;
-use super::{ChunkCompression, Compression, lz4};
+use super::ChunkCompression;
 use crate::error::{Error, ErrorKind, Reason, Result};
 use crate::limits::Limits;
 use crate::memory;
@@ -16,12 +15,6 @@ const USUAL_SIZE: usize = 256 << 10;
 
 /// Deflate cannot expand by more than this.
 const MOST_EXPANSION: usize = 1032;
-
-/// Up to this many bytes, the tables of zlib-rs cost more than they save.
-const LONGEST_OPENING: usize = 512;
-
-/// A flag in zlib's header.
-const PRESET_DICTIONARY: u8 = 0x20;
 
 /// How a chunk's stream ends.
 pub(crate) enum Ending {
@@ -41,7 +34,6 @@ pub(crate) struct Inflater {
     buffer: Vec<u8>,
     len: usize,
     zlib: Option<Decompress>,
-    opening: Option<Box<Opening>>,
     #[cfg(feature = "libdeflate")]
     libdeflate: Option<libdeflater::Decompressor>,
 }
@@ -89,16 +81,6 @@ impl Inflater {
     /// Decompresses at most `len` bytes from the start of a gzip or zlib stream, unverified.
     pub fn prefix(&mut self, codec: ChunkCompression, input: &[u8], len: usize) -> &[u8] {
         self.start(len, Limits::WIDEST);
-        if codec == ChunkCompression::Zlib
-            && len <= LONGEST_OPENING
-            && let [0x78, flags, deflate @ ..] = input
-            && flags & PRESET_DICTIONARY == 0
-            && Compression::sniff(input) == Compression::Zlib
-            && let Some(len) = self.opening.get_or_insert_default().inflate(deflate, &mut self.buffer[..len])
-        {
-            self.len = len;
-            return self.output();
-        }
         let mut gzip = None;
         let stream = fresh_stream(codec, &mut self.zlib, &mut gzip);
         let outcome = stream.decompress(input, &mut self.buffer[..len], FlushDecompress::None);
@@ -147,8 +129,9 @@ impl Inflater {
 
     /// Returns how much of the input was used.
     fn stream(&mut self, codec: ChunkCompression, input: &[u8], limits: Limits) -> Result<usize> {
+        #[cfg(feature = "world")]
         if codec == ChunkCompression::Lz4 {
-            return lz4::decompress(input, &mut self.buffer, &mut self.len, limits);
+            return super::lz4::decompress(input, &mut self.buffer, &mut self.len, limits);
         }
         let mut used = self.member(codec, input, limits)?;
         while codec == ChunkCompression::Gzip && matches!(input[used..], [0x1F] | [0x1F, 0x8B, ..]) {

@@ -2,8 +2,8 @@
 
 mod deflate;
 mod inflate;
+#[cfg(feature = "world")]
 mod lz4;
-mod opening;
 
 use std::fmt;
 

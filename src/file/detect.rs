@@ -24,7 +24,7 @@ pub(super) fn looks_like_text(bytes: &[u8]) -> bool {
     let has_controls = bytes.iter().take(256).any(|&byte| byte < b' ' && !byte.is_ascii_whitespace());
     !has_controls
         || matches!(bytes.trim_ascii_start(), [b'{' | b'[', ..]) && bytes[0] >= b' '
-        || encoding_rs::Encoding::for_bom(bytes).is_some()
+        || super::unicode::Mark::of(bytes).is_some()
 }
 
 /// The first encoding that reads to the exact end, or else the one that got furthest.

@@ -8,8 +8,10 @@ mod layout;
 mod named;
 mod options;
 mod owned;
+mod payload;
 mod reader;
 mod text;
+mod unicode;
 
 pub(crate) use binary::{bytes_to_spare, not_a_compound};
 pub(crate) use detect::starts_like_nbt;
@@ -22,5 +24,6 @@ pub use named::{
 };
 pub use options::{NbtReadOptions, NbtWriteOptions};
 pub use owned::Document;
+pub(crate) use payload::Payload;
 pub use reader::Reader;
 pub(crate) use reader::{Expect, read_limited, with_reader};

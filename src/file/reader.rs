@@ -31,17 +31,15 @@ use crate::wire::{Encoding, NbtFormat};
 #[derive(Default)]
 pub struct Reader {
     /// A file's or a chunk's bytes as stored.
-    pub(crate) input: Vec<u8>,
-    /// The chunks that a walk will ask for next.
-    pub(crate) batch: crate::region::Batch,
-    pub(crate) decoder: Decoder,
+    pub(super) input: Vec<u8>,
+    pub(super) decoder: Decoder,
     /// Holds a document that was read with other options than these.
-    pub(crate) guest: Option<Box<Self>>,
+    guest: Option<Box<Self>>,
 }
 
 /// The part of a reader that can be borrowed beside its input.
 #[derive(Default)]
-pub(crate) struct Decoder {
+pub(super) struct Decoder {
     pub options: NbtReadOptions,
     pub arena: Bump,
     pub inflater: Inflater,
@@ -98,6 +96,21 @@ impl Reader {
     pub fn read_from(&mut self, source: impl Read) -> Result<DocumentRef<'_>> {
         self.fill(source, 0)?;
         self.decode_input(Expect::Options(None))
+    }
+
+    pub(crate) fn options(&self) -> &NbtReadOptions {
+        &self.decoder.options
+    }
+
+    pub(crate) fn set_options(&mut self, options: NbtReadOptions) {
+        self.decoder.options = options;
+    }
+
+    /// A reader with other options, whose documents live as long as this one's.
+    pub(crate) fn guest(&mut self, options: NbtReadOptions) -> &mut Self {
+        let guest = self.guest.get_or_insert_default();
+        guest.set_options(options);
+        guest
     }
 
     pub(crate) fn fill(&mut self, source: impl Read, size: u64) -> Result<()> {

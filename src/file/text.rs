@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
 
-use encoding_rs::{Encoding as TextEncoding, UTF_8, UTF_16BE};
-
 use super::foreign::{first_bare_key_is, has_json_name};
+use super::unicode::{Mark, decode};
 use super::{Format, Frame, Layout};
 use crate::diff::diff;
 use crate::error::{Error, ErrorKind, Result};
@@ -23,7 +22,7 @@ use crate::write::Encoder;
 /// How a text file was saved, so that an edit saves it the same way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct TextForm {
-    byte_order_mark: Option<&'static TextEncoding>,
+    byte_order_mark: Option<Mark>,
     crlf: bool,
 }
 
@@ -34,26 +33,11 @@ impl TextForm {
     }
 
     pub fn encode(self, utf8: Vec<u8>) -> Vec<u8> {
-        let Some(encoding) = self.byte_order_mark else { return utf8 };
-        let marked = format!("\u{FEFF}{}", String::from_utf8_lossy(&utf8));
-        if encoding == UTF_8 {
-            return marked.into_bytes();
+        match self.byte_order_mark {
+            Some(mark) => mark.encode(&String::from_utf8_lossy(&utf8)),
+            None => utf8,
         }
-        marked.encode_utf16().flat_map(if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes }).collect()
     }
-}
-
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let (encoding, mark_len) = TextEncoding::for_bom(bytes).unwrap_or((UTF_8, 0));
-    let bytes = &bytes[mark_len..];
-    encoding.decode_without_bom_handling_and_without_replacement(bytes).ok_or_else(|| {
-        // The decoder stops at the bad bytes, and wants room for one more character.
-        let mut before = String::with_capacity(bytes.len() / 2 * 3 + 8);
-        let _ =
-            encoding.new_decoder_without_bom_handling().decode_to_string_without_replacement(bytes, &mut before, true);
-        Error::malformed(format_args!("the text is not valid {}; save it as UTF-8", encoding.name()))
-            .after_text(&before)
-    })
 }
 
 /// What is known of a text's format before it is read.
@@ -97,10 +81,7 @@ pub(super) fn to_binary(
         }
         _ => Format::Snbt,
     };
-    let form = TextForm {
-        byte_order_mark: TextEncoding::for_bom(bytes).map(|(encoding, _)| encoding),
-        crlf: text.contains("\r\n"),
-    };
+    let form = TextForm { byte_order_mark: Mark::of(bytes), crlf: text.contains("\r\n") };
     let mut frame = Frame::new(Layout { pretty: text.trim().contains('\n'), text: form, ..Layout::new(format) });
     let (roots, rest) = match format {
         Format::Snbt => (snbt_roots(&text, hint, lenient, limits, &mut frame)?, Cow::from(text.as_bytes())),

@@ -1,11 +1,18 @@
-//! Where chunks kept their data before 1.18.
+//! A chunk's keys, in each version.
 
+use super::level::data_version;
+use super::position::ChunkPos;
 use crate::edit::Edit;
+use crate::error::Result;
 use crate::path::{Fallback, NbtPath};
+use crate::view::NbtRef;
+
+/// Chunks kept their data under this key before 1.18.
+pub(super) const LEVEL: &str = "Level";
 
 /// `sections` is not among the names: the old `Sections` hold their blocks in another form.
 const BEFORE_1_18: Fallback = Fallback {
-    under: "Level",
+    under: LEVEL,
     names: &[
         ("block_entities", "TileEntities"),
         ("entities", "Entities"),
@@ -32,4 +39,42 @@ impl Edit {
     pub fn for_chunks(&self) -> Self {
         self.with_path(self.path().for_chunks())
     }
+}
+
+/// The first version that keeps entities in files of their own: 20w45a, before 1.17.
+const ENTITY_FILES: i32 = 2681;
+
+/// The position of a terrain chunk.
+pub(crate) fn terrain_position(root: NbtRef<'_>) -> Option<ChunkPos> {
+    let position = |data: NbtRef<'_>| Some(ChunkPos::new(data.get("xPos")?.as_int()?, data.get("zPos")?.as_int()?));
+    position(root).or_else(|| position(root.get(LEVEL)?))
+}
+
+/// The position of a chunk of terrain or entities.
+pub(crate) fn stored_position(root: NbtRef<'_>) -> Option<ChunkPos> {
+    terrain_position(root).or_else(|| {
+        let position = root.get("Position")?.as_int_array()?;
+        Some(ChunkPos::new(position.get(0)?, position.get(1)?))
+    })
+}
+
+/// The game tick at which a terrain chunk was saved.
+pub(crate) fn last_update(root: NbtRef<'_>) -> Option<i64> {
+    root.get(LEVEL).unwrap_or(root).get("LastUpdate")?.as_long()
+}
+
+/// Whether a terrain chunk is of a version that keeps its entities inside it.
+pub(crate) fn holds_its_entities(root: NbtRef<'_>) -> bool {
+    root.get(LEVEL).is_some() && data_version(root) < Some(ENTITY_FILES)
+}
+
+/// Takes the entities out of a chunk that [`holds_its_entities`].
+pub(crate) fn removal_of_entities() -> Result<Edit> {
+    format!("{LEVEL}.Entities[]").parse().map(Edit::remove)
+}
+
+/// How many ticks players have spent near a terrain chunk.
+pub(crate) fn inhabited_time(root: NbtRef<'_>) -> Option<i64> {
+    let time = |data: NbtRef<'_>| data.get("InhabitedTime").map(|time| time.value().integer());
+    time(root).or_else(|| time(root.get(LEVEL)?))?
 }

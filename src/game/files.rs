@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::folders::{DATA, LEVEL_FILE, is_player_folder, is_region_folder, name_of};
+use super::folders::{
+    DATA, DATABASE_LOCK, LEVEL_FILE, SESSION_LOCK, is_player_folder, is_region_folder, name_of, world_of,
+};
+use super::position::ChunkPos;
 
 const NBT_EXTENSIONS: [&str; 3] = ["dat", "nbt", "snbt"];
-/// Their coordinates are no place in any world.
-pub(crate) const SCHEMATIC_EXTENSIONS: [&str; 5] = ["schem", "schematic", "litematic", "mcstructure", "blueprint"];
+pub(super) const SCHEMATIC_EXTENSIONS: [&str; 5] = ["schem", "schematic", "litematic", "mcstructure", "blueprint"];
 
 /// Common in a world or a server's folder, and not worth a look inside: the game's own spare copies,
 /// parts of regions, and what is never NBT.
@@ -38,7 +40,7 @@ pub(crate) const CUBIC_TERRAIN: &str = "region3d";
 
 /// What a walk does with a file that it finds in a folder.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Listed {
+pub(crate) enum FileKind {
     Terrain,
     Other,
     /// Read if it starts like NBT: a mod's file beside a player's.
@@ -53,29 +55,31 @@ pub(crate) enum Listed {
 }
 
 /// `siblings` are all the names in the folder.
-pub(crate) fn classify(folder: &Path, name: &str, siblings: &HashSet<&str>) -> Listed {
+pub(crate) fn classify(folder: &Path, name: &str, siblings: &HashSet<&str>) -> FileKind {
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
     let has_sibling = |stem: &str, extension: &str| siblings.contains(format!("{stem}.{extension}").as_str());
     match extension {
-        _ if name.starts_with("._") || PASSED_OVER.contains(&extension) => Listed::Ignored,
-        "mcr" if has_sibling(stem, "mca") => Listed::Ignored,
-        "mca" | "mcr" if is_region_stem(stem) => Listed::Terrain,
+        _ if name.starts_with("._") || PASSED_OVER.contains(&extension) => FileKind::Ignored,
+        "mcr" if has_sibling(stem, "mca") => FileKind::Ignored,
+        "mca" | "mcr" if is_region_stem(stem) => FileKind::Terrain,
         "mca" | "mcr" if is_region_folder(name_of(folder)) || original_of(stem).is_some_and(is_region_stem) => {
-            Listed::Copy
+            FileKind::Copy
         }
-        "mca" | "mcr" => Listed::Terrain,
-        "dat" if stem == "uid" || stem.contains("_corrupted_") => Listed::Ignored,
-        "dat" if is_unfinished_save(stem, siblings) => Listed::Copy,
+        "mca" | "mcr" => FileKind::Terrain,
+        "dat" if stem == "uid" || stem.contains("_corrupted_") => FileKind::Ignored,
+        "dat" if is_unfinished_save(stem, siblings) => FileKind::Copy,
         "dat" if original_of(stem).is_some_and(|original| is_uuid(original) || has_sibling(original, "dat")) => {
-            Listed::Copy
+            FileKind::Copy
         }
-        "dat" if is_alpha_chunk(stem) => Listed::Terrain,
-        "nbt" if stem.ends_with(".oversized") => Listed::Ignored,
-        _ if NBT_EXTENSIONS.contains(&extension) || SCHEMATIC_EXTENSIONS.contains(&extension) => Listed::Other,
-        _ if extension.ends_with("linear") => Listed::Linear,
-        _ if ["bak", "back", "backup", "old", "tmp"].iter().any(|spare| extension.ends_with(spare)) => Listed::Unknown,
-        _ if is_player_folder(folder) && (is_uuid(stem) || has_sibling(stem, "dat")) => Listed::IfNbt,
-        _ => Listed::Unknown,
+        "dat" if is_alpha_chunk(stem) => FileKind::Terrain,
+        "nbt" if stem.ends_with(".oversized") => FileKind::Ignored,
+        _ if NBT_EXTENSIONS.contains(&extension) || SCHEMATIC_EXTENSIONS.contains(&extension) => FileKind::Other,
+        _ if extension.ends_with("linear") => FileKind::Linear,
+        _ if ["bak", "back", "backup", "old", "tmp"].iter().any(|spare| extension.ends_with(spare)) => {
+            FileKind::Unknown
+        }
+        _ if is_player_folder(folder) && (is_uuid(stem) || has_sibling(stem, "dat")) => FileKind::IfNbt,
+        _ => FileKind::Unknown,
     }
 }
 
@@ -130,7 +134,7 @@ pub(crate) fn needs_gzip(file: &Path) -> bool {
 }
 
 /// Whether a `.dat` file is the game's own, and so must be NBT. Mods keep anything under that extension.
-pub(crate) fn is_games_own(file: &Path) -> bool {
+fn is_games_own(file: &Path) -> bool {
     const SAVED_DATA: [&str; 18] = [
         "map_",
         "idcounts",
@@ -161,6 +165,52 @@ pub(crate) fn is_games_own(file: &Path) -> bool {
 }
 
 /// Whether the file is in the folder where the game saves NBT for itself and for mods.
-pub(crate) fn is_saved_data_file(file: &Path) -> bool {
+fn is_saved_data_file(file: &Path) -> bool {
     file.parent().is_some_and(|folder| name_of(folder) == DATA)
+}
+
+fn lowercase_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// Whether `.mca` or `.mcr` is in the name, as in `r.0.0.mca.bak`, and it does not end as another
+/// format does, as in `r.0.0.mca.snbt`.
+pub fn is_region_name(path: &Path) -> bool {
+    let name = lowercase_name(path);
+    let is_extension = |part: &str| {
+        let rest = part.strip_prefix("mca").or_else(|| part.strip_prefix("mcr"));
+        rest.is_some_and(|rest| !rest.starts_with(|c: char| c.is_ascii_alphabetic()))
+    };
+    name.split('.').skip(1).any(is_extension)
+        && ![".snbt", ".json", ".nbt", ".dat"].iter().any(|other| name.ends_with(other))
+}
+
+/// The first chunk of the region named `r.X.Z.…`.
+pub(crate) fn origin_in_name(path: &Path) -> Option<ChunkPos> {
+    let name = lowercase_name(path);
+    // A copy's name goes on after the number, as in `r.1.0(1).mca`.
+    let number = |part: &str| part.split(|c: char| c != '-' && !c.is_ascii_digit()).next()?.parse::<i32>().ok();
+    let mut coordinates = name.strip_prefix("r.")?.split('.').map(|part| number(part)?.checked_mul(32));
+    Some(ChunkPos::new(coordinates.next()??, coordinates.next()??))
+}
+
+/// Whether a file is a player's own, and not a mod's beside it.
+pub(crate) fn is_player_file(file: &Path) -> bool {
+    file.parent().is_some_and(is_player_folder) && lowercase_name(file).ends_with(".dat")
+}
+
+/// Mods keep all sorts of data under two of the extensions that NBT has.
+pub(crate) fn may_be_foreign(file: &Path) -> bool {
+    let name = lowercase_name(file);
+    (name.ends_with(".dat") || name.ends_with(".blueprint")) && !is_games_own(file)
+}
+
+/// A crash leaves a file empty, and so do mods that use one as a flag.
+pub(crate) fn is_nbt_when_empty(file: &Path) -> bool {
+    world_of(file).is_none() || is_saved_data_file(file)
+}
+
+/// Whether this is a world's lock, which a process gives up when it closes any handle to it.
+pub(crate) fn is_lock(file: &Path) -> bool {
+    file.ends_with(SESSION_LOCK) || file.ends_with(DATABASE_LOCK)
 }

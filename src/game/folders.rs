@@ -1,5 +1,6 @@
 //! A world's folders: where a world starts, and which dimension a folder stands for.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 pub(crate) const LEVEL_FILE: &str = "level.dat";
@@ -12,7 +13,11 @@ pub(crate) const TERRAIN: &str = "region";
 pub(crate) const ENTITIES: &str = "entities";
 /// The folders in which a dimension keeps regions. Terrain is last, the order of deleting.
 pub(crate) const REGION_FOLDERS: [&str; 3] = [ENTITIES, "poi", TERRAIN];
+/// The folders whose chunks belong to the terrain's.
+pub(crate) const BESIDE_TERRAIN: &[&str] = REGION_FOLDERS.split_at(2).0;
 pub(crate) const DATA: &str = "data";
+const NETHER: &str = "DIM-1";
+const END: &str = "DIM1";
 const DIMENSIONS: &str = "dimensions";
 
 /// From 1.7.6, from 26.1, and before 1.7.6.
@@ -23,8 +28,8 @@ pub(crate) const OVERWORLD: &str = "minecraft:overworld";
 /// Where 26.1 moved each folder, and where it was before.
 const MOVED_IN_26_1: [(&str, &str); 4] = [
     ("dimensions/minecraft/overworld", ""),
-    ("dimensions/minecraft/the_nether", "DIM-1"),
-    ("dimensions/minecraft/the_end", "DIM1"),
+    ("dimensions/minecraft/the_nether", NETHER),
+    ("dimensions/minecraft/the_end", END),
     (PLAYER_FOLDERS[1], PLAYER_FOLDERS[0]),
 ];
 
@@ -55,7 +60,7 @@ pub(crate) fn is_top_folder(name: &str) -> bool {
 
 /// Whether a folder has the chunks of a world, and not only a stray `level.dat`.
 pub(crate) fn has_chunk_folder(folder: &Path) -> bool {
-    [TERRAIN, DIMENSIONS, DATABASE, "DIM-1", "DIM1"].iter().any(|name| folder.join(name).is_dir())
+    [TERRAIN, DIMENSIONS, DATABASE, NETHER, END].iter().any(|name| folder.join(name).is_dir())
 }
 
 /// A world that has lost its `level.dat` still has its lock.
@@ -131,6 +136,11 @@ pub(crate) fn dimension_named(name: &str) -> String {
 /// Whether `typed`, from [`dimension_named`], means this dimension.
 pub(crate) fn is_dimension(dimension: &str, typed: &str) -> bool {
     dimension == typed || dimension.strip_prefix("minecraft:") == Some(typed)
+}
+
+/// Whether a folder is the LevelDB of a Bedrock world. `names` are those in it, in lower case.
+pub(crate) fn is_database(folder: &Path, names: &HashSet<&str>) -> bool {
+    folder.ends_with(DATABASE) && (folder.with_file_name(LEVEL_FILE).is_file() || names.contains("current"))
 }
 
 /// Where a file lay before 26.1, if that version moved it.

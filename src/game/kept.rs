@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::folders::{DATA, LEVEL_FILE, OVERWORLD, TERRAIN};
-use super::level::read_if_present;
-use crate::error::{Error, InFile, Result};
+use super::level::settings;
+use super::position::ChunkPos;
+use crate::error::{Error, Result};
 use crate::node::Node;
 use crate::path::NbtPath;
-use crate::region::ChunkPos;
 use crate::view::NbtRef;
 
 /// Where the game, Forge and NeoForge list forced chunks, each as a Long or as two Ints.
@@ -17,6 +17,9 @@ const FORCED: [&str; 4] = [
     "data.ForgeForced[]..Chunk",
     "data.ModForced[]..Chunk",
 ];
+
+/// Calls a function with the root of a file, if the file is there.
+pub(crate) type ReadIfPresent = fn(&Path, &mut dyn FnMut(NbtRef<'_>) -> Result<()>) -> Result<()>;
 
 /// The forced chunks and the spawn's chunk of one dimension.
 #[derive(Default)]
@@ -28,30 +31,26 @@ pub(crate) struct Kept {
 
 impl Kept {
     /// `home` is the folder of `dimension`. A file that is there and cannot be understood is an error.
-    pub fn of(world: Option<&Path>, home: &Path, dimension: &str) -> Result<Self> {
+    pub fn of(world: Option<&Path>, home: &Path, dimension: &str, read: ReadIfPresent) -> Result<Self> {
         let mut kept = Self::default();
         let data = home.join(DATA);
         for file in [data.join("chunks.dat"), data.join("minecraft/chunk_tickets.dat")] {
-            kept.read(&file, Self::add_forced)?;
+            read(&file, &mut |root| kept.add_forced(root))?;
         }
-        kept.read(&home.join("forcedchunks.dat"), Self::add_old_tickets)?;
-        kept.read(&data.join("paper/level_overrides.dat"), |kept, root| {
+        read(&home.join("forcedchunks.dat"), &mut |root| kept.add_old_tickets(root))?;
+        read(&data.join("paper/level_overrides.dat"), &mut |root| {
             kept.chunks.extend(spawn(root.get("data").unwrap_or(root)).map(|(chunk, _)| chunk));
             Ok(())
         })?;
         let Some(world) = world else { return Ok(kept) };
         // Bukkit gives each dimension a world of its own, with its own spawn.
         let has_own_world = !world.join(TERRAIN).exists() && home.parent() == Some(world);
-        kept.read(&world.join(LEVEL_FILE), |kept, root| {
-            let spawn = root.get("Data").and_then(spawn);
+        read(&world.join(LEVEL_FILE), &mut |root| {
+            let spawn = spawn(settings(root));
             kept.chunks.extend(spawn.filter(|(_, named)| has_own_world || named == dimension).map(|(chunk, _)| chunk));
             Ok(())
         })?;
         Ok(kept)
-    }
-
-    fn read(&mut self, file: &Path, add: impl FnOnce(&mut Self, NbtRef<'_>) -> Result<()>) -> Result<()> {
-        read_if_present(file)?.map_or(Ok(()), |document| document.root().and_then(|root| add(self, root))).in_file(file)
     }
 
     fn add_forced(&mut self, root: NbtRef<'_>) -> Result<()> {

@@ -1,32 +1,58 @@
-//! What `level.dat` says.
+//! What `level.dat` and the players' files say.
 
-use std::io;
 use std::path::Path;
 
-use super::folders::{LEVEL_FILE, is_player_folder, world_of};
-use crate::error::{Error, InFile, Result};
-use crate::file::{Document, NbtReadOptions};
-use crate::view::NbtRef;
+use bumpalo::Bump;
 
-/// One of a world's small files, if it is there.
-pub(crate) fn read_if_present(file: &Path) -> Result<Option<Document>> {
-    match file.metadata() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound && !file.is_symlink() => Ok(None),
-        Err(error) => Err(error).in_file(file),
-        Ok(metadata) if !metadata.is_file() => Err(Error::invalid("this is not a regular file").in_file(file)),
-        Ok(_) => Document::open(file, &NbtReadOptions::any()).map(Some),
-    }
+use crate::compress::{ChunkCompression, Inflater};
+use crate::index::Tape;
+use crate::limits::Limits;
+use crate::view::{Entries, NbtRef};
+use crate::wire::Encoding;
+
+/// Java Edition keeps everything in `level.dat` under one key, and Bedrock in the root.
+pub(super) fn settings(level: NbtRef<'_>) -> NbtRef<'_> {
+    level.get("Data").unwrap_or(level)
 }
 
-/// When a game last saved the world, in milliseconds since 1970.
-pub(crate) fn last_played(world: &Path) -> Option<i64> {
-    let level = read_if_present(&world.join(LEVEL_FILE)).ok()??;
-    level.root().ok()?.get("Data")?.get("LastPlayed")?.as_long()
+/// When Java Edition last saved the world, in milliseconds since 1970, from the bytes of `level.dat`.
+/// It needs no reader, since saving lies below reading.
+pub(crate) fn last_played(file: &[u8]) -> Option<i64> {
+    let (mut inflater, arena, limits) = (Inflater::default(), Bump::new(), Limits::default());
+    let bytes = if inflater.file(ChunkCompression::Gzip, file, limits).is_ok() { inflater.output() } else { file };
+    let mut tape = Tape::new(&arena, Encoding::Big, limits, true);
+    tape.push_root(bytes, 0, true).ok()?;
+    settings(Entries::roots(tape.finish(bytes)).next()?.1).get("LastPlayed")?.as_long()
+}
+
+fn text(tag: Option<NbtRef<'_>>) -> Option<String> {
+    Some(tag?.as_string()?.to_string())
+}
+
+pub(crate) fn world_name(level: NbtRef<'_>) -> Option<String> {
+    text(settings(level).get("LevelName"))
+}
+
+/// The version of the game that saved the world last.
+pub(crate) fn game_version(level: NbtRef<'_>) -> Option<String> {
+    let data = settings(level);
+    text(data.get("Version").and_then(|version| version.get("Name"))).or_else(|| {
+        let numbers = data.get("lastOpenedWithVersion")?.as_list()?.iter().take(3);
+        Some(numbers.map(|number| number.to_string()).collect::<Vec<_>>().join("."))
+    })
+}
+
+/// The version of the data format, in any file of Java Edition.
+pub(crate) fn data_version(root: NbtRef<'_>) -> Option<i32> {
+    let holders = [Some(root), Some(settings(root)), root.get("Schematic")].into_iter().flatten();
+    holders
+        .filter_map(|tag| tag.get("DataVersion").or_else(|| tag.get("MinecraftDataVersion")))
+        .find_map(|version| version.as_int())
 }
 
 /// The single player, whom `level.dat` holds before 26.1.
 pub(crate) fn single_player(level: NbtRef<'_>) -> Option<NbtRef<'_>> {
-    level.get("Data")?.get("Player")
+    settings(level).get("Player")
 }
 
 /// Four ints from 1.16, and two longs before.
@@ -38,13 +64,7 @@ pub(crate) fn uuid_of(entity: NbtRef<'_>) -> Option<u128> {
     Some(half("UUIDMost")? << 64 | half("UUIDLeast")?)
 }
 
-/// Whether this is the file of the single player, in whose place the game reads `level.dat`. The
-/// path is absolute.
-pub(crate) fn is_single_players_file(file: &Path) -> bool {
-    let uuid_in = |file: &Path, player: fn(NbtRef<'_>) -> Option<NbtRef<'_>>| {
-        uuid_of(player(read_if_present(file).ok()??.root().ok()?)?)
-    };
-    let own = world_of(file).filter(|_| file.parent().is_some_and(is_player_folder));
-    own.and_then(|world| uuid_in(&world.join(LEVEL_FILE), single_player))
-        .is_some_and(|uuid| uuid_in(file, |root| Some(root)) == Some(uuid))
+/// Whether a player's file has this UUID for its name.
+pub(crate) fn is_named_for(file: &Path, uuid: u128) -> bool {
+    file.file_stem().is_some_and(|stem| stem.to_string_lossy().replace('-', "") == format!("{uuid:032x}"))
 }

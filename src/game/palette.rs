@@ -1,5 +1,6 @@
 //! Where blocks and biomes are stored as indices into a palette, which an edit must not shift.
 
+use super::chunk::LEVEL;
 use crate::edit::Touched;
 use crate::error::{Error, Result};
 use crate::node::Node;
@@ -29,8 +30,8 @@ const FORMS: [Form; 9] = [
             &["sections", ANY, "block_states"],
             &["sections", ANY, "biomes"],
             &["sections", ANY, "noise_biomes"],
-            &["Level", "Sections", ANY, "block_states"],
-            &["Level", "Sections", ANY, "biomes"],
+            &[LEVEL, "Sections", ANY, "block_states"],
+            &[LEVEL, "Sections", ANY, "biomes"],
         ],
         palettes: &[&["palette"]],
         indices: "data",
@@ -38,7 +39,7 @@ const FORMS: [Form; 9] = [
     },
     // Chunks from 1.13.
     Form {
-        holders: &[&["Level", "Sections", ANY]],
+        holders: &[&[LEVEL, "Sections", ANY]],
         palettes: &[&["Palette"]],
         indices: "BlockStates",
         marks: &["BlockStates"],

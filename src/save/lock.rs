@@ -39,6 +39,7 @@ struct Held {
 ///
 /// Every save takes this lock by itself. Take it yourself to hold it across several saves.
 #[derive(Debug)]
+#[must_use = "the lock ends when this is dropped"]
 pub struct WorldLock(Vec<PathBuf>);
 
 impl WorldLock {
@@ -46,9 +47,25 @@ impl WorldLock {
     /// A world in use is `Io`.
     ///
     /// Old games hold no lock, so their world counts as in use if it was opened or saved in the last
-    /// six minutes. `force` overrides only that guess.
-    pub fn acquire(path: impl AsRef<Path>, force: bool) -> Result<Self> {
-        let path = path.as_ref();
+    /// six minutes. [`acquire_forced`](Self::acquire_forced) does without that guess.
+    ///
+    /// ```no_run
+    /// let _lock = nbtkit::WorldLock::acquire("world")?;
+    /// nbtkit::replace_file("world/data/a.snbt", b"{}")?;
+    /// nbtkit::replace_file("world/data/b.snbt", b"{}")?;
+    /// # Ok::<(), nbtkit::Error>(())
+    /// ```
+    pub fn acquire(path: impl AsRef<Path>) -> Result<Self> {
+        Self::take(path.as_ref(), false)
+    }
+
+    /// As [`acquire`](Self::acquire), also in an old game's world that was just played. A lock that
+    /// is held still counts.
+    pub fn acquire_forced(path: impl AsRef<Path>) -> Result<Self> {
+        Self::take(path.as_ref(), true)
+    }
+
+    pub(crate) fn take(path: &Path, force: bool) -> Result<Self> {
         // A symlink can lead out of one world and into another.
         let routes = [absolute(path), paths::resolve(&paths::follow_links(path).in_file(path)?)];
         let mut lock = Self(Vec::new());
@@ -104,8 +121,10 @@ fn lock_world(world: &Path, force: bool) -> Result<Vec<LockFile>> {
     let files: Vec<_> = paths.map(LockFile::acquire).collect::<Result<_>>()?;
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64;
     let is_recent = |millis: i64| u128::from(millis.abs_diff(now)) < RECENTLY.as_millis();
+    let level = Some(world.join(LEVEL_FILE)).filter(|level| level.is_file());
+    let last_saved = || last_played(&fs::read(level.as_ref()?).ok()?);
     let opened = files.first().and_then(LockFile::old_games_time).filter(|_| !force);
-    if opened.is_some_and(|opened| is_recent(opened) || last_played(world).is_some_and(is_recent)) {
+    if opened.is_some_and(|opened| is_recent(opened) || last_saved().is_some_and(is_recent)) {
         let why = "the world seems to be in use: it was played in the last six minutes";
         return Err(Error::new(ErrorKind::Io, why).because(Reason::RecentlyPlayed));
     }

@@ -53,7 +53,7 @@ pub fn replace_unchanged_file(
 }
 
 fn replace(path: &Path, read: Option<Stamp>, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let lock = WorldLock::acquire(path, false)?;
+    let lock = WorldLock::acquire(path)?;
     let staged = Staged::write(path, None, write).in_file(path)?;
     lock.confirm().and_then(|()| staged.commit(read)).in_file(path)
 }

@@ -103,8 +103,18 @@ impl<'t> Parser<'t> {
         let name = self.text[self.at..].strip_prefix('{').and_then(|rest| rest.split_once('}'));
         let (name, _) = name.ok_or_else(|| Error::malformed("\\N needs a name in braces, as in \\N{SNOWMAN}"))?;
         self.at += name.len() + 2;
-        let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.is_ascii();
-        let found = is_name.then(|| unicode_names2::character(name)).flatten();
-        found.ok_or_else(|| Error::malformed(format_args!("no Unicode character is named \"{name:.80}\"")))
+        character_named(name)
     }
+}
+
+#[cfg(feature = "unicode-names")]
+fn character_named(name: &str) -> Result<char> {
+    let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.is_ascii();
+    let found = is_name.then(|| unicode_names2::character(name)).flatten();
+    found.ok_or_else(|| Error::malformed(format_args!("no Unicode character is named \"{name:.80}\"")))
+}
+
+#[cfg(not(feature = "unicode-names"))]
+fn character_named(_: &str) -> Result<char> {
+    Err(Error::new(crate::error::ErrorKind::UnsupportedFeature, "\\N needs nbtkit's feature `unicode-names`"))
 }

@@ -2,8 +2,6 @@
 
 use std::num::NonZeroU64;
 
-use zerocopy::{Immutable, IntoBytes};
-
 use crate::text::{PADDED, StrRef, ascii_str};
 
 /// Each text has exactly one form, so derived equality and hashing are right.
@@ -13,13 +11,10 @@ pub(crate) enum Key {
     Long(Box<str>),
 }
 
-/// Up to 23 plain bytes, then zeros, and in the last byte the length plus one.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, IntoBytes, Immutable)]
-#[repr(C)]
-pub(crate) struct ShortKey {
-    first: [u64; 2],
-    last: NonZeroU64,
-}
+/// Up to 23 plain bytes, then ones, and in the last byte the length plus one. No word is zero, which
+/// leaves `Key` room for its tag.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct ShortKey([NonZeroU64; 3]);
 
 /// For each length, the bits of a block that belong to the key.
 const MASKS: [[u64; 3]; PADDED] = {
@@ -48,14 +43,14 @@ impl ShortKey {
         let mask = masks.get(len)?;
         let mut flags = 0;
         for i in 0..3 {
-            words[i] &= mask[i];
-            flags |= words[i] | (words[i].wrapping_sub(ONES) & mask[i]);
+            words[i] = words[i] & mask[i] | ONES & !mask[i];
+            flags |= words[i] | words[i].wrapping_sub(ONES);
         }
         if flags & (ONES << 7) != 0 {
             return None;
         }
-        let last = NonZeroU64::new((words[2] | (len as u64 + 1) << 56).to_le())?;
-        Some(Self { first: [words[0].to_le(), words[1].to_le()], last })
+        let word = |word: u64| NonZeroU64::new(word.to_le());
+        Some(Self([word(words[0])?, word(words[1])?, word(words[2] + ((len as u64) << 56))?]))
     }
 
     /// Loads the words straight from the text, so that a literal key is worked out at compile time.
@@ -79,7 +74,7 @@ impl ShortKey {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn block(&self) -> (&[u8; PADDED], u8) {
-        let block: &[u8; PADDED] = zerocopy::transmute_ref!(self);
+        let block: &[u8; PADDED] = zerocopy::transmute_ref!(&self.0);
         (block, block[PADDED - 1] - 1)
     }
 }
@@ -140,14 +135,14 @@ impl Key {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_short(&self, b: &ShortKey) -> bool {
-        matches!(self, Self::Short(a) if a.last == b.last && a.first[0] == b.first[0] && a.first[1] == b.first[1])
+        matches!(self, Self::Short(a) if a.0[2] == b.0[2] && a.0[0] == b.0[0] && a.0[1] == b.0[1])
     }
 
     /// A quick hash of eight bits, to rule out most repeated keys without comparing.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn fingerprint(&self) -> u8 {
         let mixed = match self {
-            Self::Short(ShortKey { first: [a, b], last }) => a ^ b.rotate_left(23) ^ last.get().rotate_left(41),
+            Self::Short(ShortKey([a, b, c])) => a.get() ^ b.get().rotate_left(23) ^ c.get().rotate_left(41),
             Self::Long(text) => text.len() as u64,
         };
         (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as u8

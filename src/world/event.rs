@@ -4,24 +4,29 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Note;
 use super::pool::Outbox;
 use crate::error::{Error, Result};
-use crate::region::ChunkPos;
+use crate::game::position::ChunkPos;
+use crate::store::RecordKey;
 use crate::text::Printable;
 
 /// One piece of news from a walk.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum Event<T> {
     /// What a job found, or what its function sent.
     Item(T),
     /// A chunk or a file could not be read or saved. The error names it.
     Failed(Error),
     /// Something that the user should know, such as a file that was skipped.
-    Note(String),
+    Note(Note),
     /// This file was replaced.
     Saved(PathBuf),
     /// This region lost its last chunk, and was deleted.
     Deleted(PathBuf),
+    /// The new file, for [`Destination::Bytes`](super::Destination::Bytes).
+    Bytes(Vec<u8>),
 }
 
 impl<T> Event<T> {
@@ -41,58 +46,70 @@ impl<T> Event<T> {
             Self::Note(note) => Event::Note(note),
             Self::Saved(path) => Event::Saved(path),
             Self::Deleted(path) => Event::Deleted(path),
+            Self::Bytes(bytes) => Event::Bytes(bytes),
         })
     }
 }
 
-/// Where a document is: `FILE`, `FILE:X,Z` for a chunk, or `FILE#N` for one of several roots.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) type Consumer<'c, T> = &'c mut (dyn FnMut(Event<T>) -> Result<()> + Send);
+
+/// Where a document is: `FILE`, or `FILE:KEY` for one record of many, such as the chunk `FILE:X,Z`.
+/// `#N` follows for one of several roots.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub struct Location {
     /// The file, as reached from the input.
     pub file: Arc<Path>,
-    /// The chunk, in a region.
+    /// The record in the file.
+    pub key: RecordKey,
+    /// The chunk that the record belongs to.
     pub chunk: Option<ChunkPos>,
-    /// The root's number from 0, in a file that has several.
+    /// The root's number from 0, in a record that has several.
     pub root: Option<usize>,
 }
 
 impl Location {
-    pub(super) fn of(file: &Arc<Path>, chunk: Option<ChunkPos>) -> Self {
-        Self { file: Arc::clone(file), chunk, root: None }
+    pub(super) fn of(file: &Arc<Path>, key: RecordKey) -> Self {
+        Self { file: Arc::clone(file), chunk: key.chunk(), key, root: None }
+    }
+
+    pub(super) fn of_file(file: &Arc<Path>) -> Self {
+        Self::of(file, RecordKey::Whole)
     }
 
     pub(super) fn blame(&self, error: Error) -> Error {
-        let error = self.root.into_iter().fold(error.in_file(&self.file), Error::in_root);
-        match self.chunk {
-            Some(ChunkPos { x, z }) => error.in_chunk((x, z)),
-            None => error,
-        }
+        self.key.blame(self.root.into_iter().fold(error.in_file(&self.file), Error::in_root))
     }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Printable(&self.file.to_string_lossy()).fmt(f)?;
-        match (self.chunk, self.root) {
-            (Some(chunk), _) => write!(f, ":{chunk}"),
-            (None, Some(root)) => write!(f, "#{root}"),
-            (None, None) => Ok(()),
+        if self.key != RecordKey::Whole {
+            write!(f, ":{}", self.key)?;
         }
+        self.root.map_or(Ok(()), |root| write!(f, "#{root}"))
     }
 }
 
 pub(super) enum Message<T> {
     Event(Event<T>),
-    /// It is the turn of this entry's new file.
+    /// It is the turn of the new file of the source with this number.
     Commit(usize),
     /// This many more bytes of input are done.
     Progress(u64),
     /// A note of which one is enough for the whole walk.
-    NoteOnce(String),
+    NoteOnce(Note),
 }
 
 /// Where a worker sends items for the consumer. Sending fails once the walk has stopped.
 pub struct Output<'o, 'p, T>(pub(super) &'o mut Outbox<'p, Message<T>>);
+
+impl<T> fmt::Debug for Output<'_, '_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Output").finish_non_exhaustive()
+    }
+}
 
 impl<T> Output<'_, '_, T> {
     /// Sends a small item.

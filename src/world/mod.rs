@@ -3,7 +3,7 @@
 //! A [`Walk`] reads in parallel, delivers in a fixed order, and streams: memory does not grow with
 //! the number of chunks. Each job takes a function that runs on the worker threads, and a consumer
 //! that gets their [`Event`]s one at a time. An unreadable chunk or file is an event, and the walk
-//! goes on. An error from the consumer stops it.
+//! goes on. An error from the consumer stops it, and so does a [`Stop`].
 //!
 //! ```no_run
 //! use nbtkit::NbtPath;
@@ -18,35 +18,25 @@
 //! # Ok::<(), nbtkit::Error>(())
 //! ```
 
-mod changes;
-mod check;
-mod chunk_changes;
-mod compare;
-mod edit;
+mod engine;
 mod event;
-mod info;
+mod jobs;
 mod listing;
-mod misses;
-mod pairing;
-mod peek;
-mod place;
+mod note;
 mod pool;
-mod prune;
-mod query;
-mod restore;
-mod saving;
-mod survey;
+mod source;
+mod stop;
+mod transaction;
 mod visit;
 mod walk;
 
-pub use check::{Finding, Verdict};
-pub use chunk_changes::ChunkChange;
-pub use compare::{Delta, DeltaKind};
 pub use event::{Event, Location, Output};
-pub use info::{FileInfo, Info, RegionInfo, Usage, WorldInfo};
-pub use place::Position;
-pub use prune::Uninhabited;
-pub use query::{Hits, Query};
-pub use saving::{Destination, SaveOptions, Summary};
+pub use jobs::*;
+pub use note::Note;
+pub use stop::Stop;
+pub use transaction::{Destination, SaveOptions, Summary};
 pub use visit::Visit;
 pub use walk::{InputFormat, Walk};
+
+pub use crate::game::position::Position;
+pub use crate::store::{Input, RecordKey};

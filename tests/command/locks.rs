@@ -57,7 +57,7 @@ fn the_lock_is_held_from_the_first_save_to_the_last() {
     let summary = Walk::new([dir.path("world")]).edit(&edit, &SaveOptions::in_place(), |_, _, _| Ok(()), try_to_write);
     assert_eq!(summary.unwrap().files, 10);
 
-    let lock = WorldLock::acquire(dir.path("world"), false).unwrap();
+    let lock = WorldLock::acquire(dir.path("world")).unwrap();
     nbtkit::replace_file(dir.path("world/note.snbt"), b"{}").unwrap();
     dir.run(EDIT).exits(2).says("in use");
     drop(lock);
@@ -93,7 +93,7 @@ fn the_lock_stays_held_when_its_file_is_among_the_inputs() {
 fn a_lock_that_the_program_itself_lost_is_noticed_before_the_next_save() {
     let dir = Sandbox::with_world();
     dir.write("world/session.lock", "☃");
-    let _lock = WorldLock::acquire(dir.path("world"), false).unwrap();
+    let _lock = WorldLock::acquire(dir.path("world")).unwrap();
     dir.read("world/session.lock");
     // The command takes the lock, and keeps it while it waits for its input.
     let mut other = dir.command("convert - world/new.nbt").stdin(std::process::Stdio::piped()).spawn().unwrap();
@@ -137,6 +137,6 @@ fn the_game_can_open_the_lock_that_a_killed_run_leaves_beside_a_read_only_level_
     use std::os::unix::fs::PermissionsExt;
     let dir = Sandbox::with_world();
     std::fs::set_permissions(dir.path(LEVEL), PermissionsExt::from_mode(0o440)).unwrap();
-    let _lock = WorldLock::acquire(dir.path("world"), false).unwrap();
+    let _lock = WorldLock::acquire(dir.path("world")).unwrap();
     assert_eq!(dir.path("world/session.lock").metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }

@@ -9,12 +9,12 @@ use std::time::{Duration, Instant};
 
 use anstream::AutoStream;
 use indicatif::{ProgressBar, ProgressStyle};
-use nbtkit::world::{Event, Walk};
-use nbtkit::{Error, Printable, Reason, Result};
+use nbtkit::world::{Event, Input, Walk};
+use nbtkit::{Error, Printable, Result};
 
-use crate::Outcome;
 use crate::flags::Common;
 use crate::line::{Line, Look};
+use crate::{Outcome, advice};
 
 /// Quick runs show no progress bar.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -69,7 +69,9 @@ impl Console {
     /// A walk with the common flags.
     pub fn walk(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Walk {
         let (state, shows_bar) = (Arc::clone(&self.state), io::stderr().is_terminal());
-        let mut walk = Walk::new(inputs)
+        let input =
+            |path: &Path| if path == Path::new("-") { Input::stream(path, io::stdin()) } else { Input::path(path) };
+        let mut walk = Walk::of(inputs.into_iter().map(|path| input(path.as_ref())))
             .extensions(&self.flags.extensions)
             .options(self.flags.read_options())
             .threads(self.flags.threads.unwrap_or(0));
@@ -93,9 +95,10 @@ impl Console {
                 return None;
             }
             Event::Note(note) => {
-                self.note(note);
+                self.note(format_args!("{note}{}", advice::on_note(&note)));
                 return None;
             }
+            _ => return None,
         };
         // A closed pipe must not leave a world half edited.
         let _ = self
@@ -132,13 +135,7 @@ impl Console {
     }
 
     pub fn fail(&self, error: Error) {
-        let advice = match error.reason() {
-            Some(Reason::RecentlyPlayed) => "; close the game, or add --force",
-            Some(Reason::TypeChange { .. }) => "; add --retype to allow that",
-            Some(Reason::OutputExists) => "; add --overwrite to replace it",
-            _ => "",
-        };
-        self.note(format_args!("{error}{advice}"));
+        self.note(format_args!("{error}{}", advice::on_error(&error)));
         lock(&self.state).has_failed = true;
     }
 

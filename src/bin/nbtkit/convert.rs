@@ -153,14 +153,13 @@ impl Args {
 
     /// A --force that stands for --overwrite does not also lift the guess about old games.
     fn lock(&self, exists: bool) -> Result<WorldLock> {
-        WorldLock::acquire(&self.output, self.force && (self.overwrite || !exists)).map_err(|error| {
-            match error.reason() {
-                Some(Reason::RecentlyPlayed) if exists => Error::new(
-                    error.kind(),
-                    format_args!("{error}; close the game, or give both --overwrite and --force"),
-                ),
-                _ => error,
+        let is_forced = self.force && (self.overwrite || !exists);
+        let acquire = if is_forced { WorldLock::acquire_forced } else { WorldLock::acquire };
+        acquire(&self.output).map_err(|error| match error.reason() {
+            Some(Reason::RecentlyPlayed) if exists => {
+                Error::new(error.kind(), format_args!("{error}; close the game, or give both --overwrite and --force"))
             }
+            _ => error,
         })
     }
 

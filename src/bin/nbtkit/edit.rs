@@ -186,7 +186,7 @@ impl Target {
                 })
             },
             |event| match event {
-                // With one output and no file to protect, a closed pipe can end the run as it does elsewhere.
+                Event::Bytes(file) => console.print(Event::Item(file)),
                 Event::Failed(error) if self.save.is_to_stdout() => Err(error),
                 event => console.print(event),
             },

@@ -1,5 +1,6 @@
 //! The `nbtkit` command. It parses flags and formats results; the library does the work.
 
+mod advice;
 mod check;
 mod console;
 mod convert;

@@ -35,6 +35,7 @@ pub fn count(number: usize, noun: &str) -> String {
 impl SaveFlags {
     pub fn options(&self) -> SaveOptions {
         let destination = match &self.output {
+            Some(_) if self.is_to_stdout() => Destination::Bytes,
             Some(file) if self.overwrite => Destination::Overwrite(file.clone()),
             Some(file) => Destination::File(file.clone()),
             None if self.write => Destination::InPlace,
@@ -81,6 +82,9 @@ impl SaveFlags {
 pub fn print_chunk_change(console: &Console, event: Event<ChunkChange>) -> Result<()> {
     let Some(change) = console.item(event) else { return Ok(()) };
     console.line(|line| {
-        line.location(&change.location)?.text("action", change.action)?.text("reason", &change.reason).map(drop)
+        line.location(&change.location)?
+            .text("action", &change.action.to_string())?
+            .text("reason", &change.reason)
+            .map(drop)
     })
 }

@@ -1,0 +1,132 @@
+//! From changed records to a store's new state on disk: gather, stage, commit.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::region::{RegionWriter, StagedRegion, WhenEmpty};
+use super::{Form, Record, RecordKey, Store};
+use crate::compress::compress_chunk;
+use crate::error::{Error, InFile, Result};
+use crate::save::{Backup, Staged, Stamp, is_same_file};
+
+/// A record as its store will hold it.
+pub(crate) struct NewRecord {
+    key: RecordKey,
+    form: Form,
+    bytes: Vec<u8>,
+}
+
+impl NewRecord {
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+}
+
+impl Record<'_> {
+    /// The record with the bytes from [`DocumentRef::patched`](crate::DocumentRef), compressed as it
+    /// was. A preview gives none, and saves that work.
+    pub fn replaced(&self, key: &RecordKey, patched: Option<Vec<u8>>) -> Result<NewRecord> {
+        let pack = |patched| match self.form {
+            Form::File(_) => self.document.pack(patched),
+            Form::Chunk(codec) => compress_chunk(codec, patched),
+        };
+        Ok(NewRecord { key: key.clone(), form: self.form, bytes: patched.map(pack).transpose()?.unwrap_or_default() })
+    }
+}
+
+/// All the changes to one store.
+pub(crate) enum Rewrite {
+    File { path: Arc<Path>, bytes: Vec<u8>, read: Option<Stamp> },
+    Region(RegionWriter, WhenEmpty),
+}
+
+impl Store {
+    /// `None` for a file whose one record is not among `records`.
+    pub fn rewrite(&self, path: &Arc<Path>, records: Vec<NewRecord>) -> Option<Rewrite> {
+        let mut writer = self.as_region().map(|region| RegionWriter::over(Arc::clone(region), path));
+        for NewRecord { key, form, bytes } in records {
+            match form {
+                Form::File(read) => return Some(Rewrite::File { path: Arc::clone(path), bytes, read }),
+                Form::Chunk(codec) => writer.as_mut()?.set_stream(key.chunk()?.cell(), codec, bytes),
+            }
+        }
+        writer.map(|writer| Rewrite::Region(writer, WhenEmpty::Keep))
+    }
+}
+
+/// Where a rewrite goes.
+pub(crate) enum Target<'t> {
+    /// It is only checked.
+    Nowhere,
+    Memory,
+    Disk {
+        /// `None` replaces the store itself.
+        copy: Option<&'t Path>,
+        /// The state in which the copy must be.
+        expected: Option<Stamp>,
+        backup: Option<&'t Backup>,
+    },
+}
+
+/// A rewrite that is written and synced. Dropped, it changes nothing.
+pub(crate) struct StagedStore {
+    pub path: PathBuf,
+    state: State,
+}
+
+enum State {
+    Checked,
+    Bytes(Vec<u8>),
+    File(Staged, Option<Stamp>),
+    Region(StagedRegion),
+}
+
+/// What a commit did.
+pub(crate) enum Committed {
+    Nothing,
+    Bytes(Vec<u8>),
+    Saved,
+    Deleted,
+}
+
+impl Rewrite {
+    pub fn stage(self, target: &Target<'_>) -> Result<StagedStore> {
+        let own = match &self {
+            Self::File { path, .. } => path,
+            Self::Region(writer, _) => writer.path(),
+        };
+        let path = if let Target::Disk { copy: Some(copy), .. } = target { copy } else { own }.to_owned();
+        let state = match (self, target) {
+            (Self::File { .. }, Target::Nowhere) => State::Checked,
+            (Self::Region(writer, _), Target::Nowhere) => writer.untouched().map(|_| State::Checked)?,
+            (Self::File { bytes, .. }, Target::Memory) => State::Bytes(bytes),
+            (Self::Region(..), Target::Memory) => return Err(Error::invalid("a region can only be written to a file")),
+            (Self::File { path: own, bytes, read }, &Target::Disk { expected, backup, .. }) => {
+                let staged = Staged::write(&path, None, |out| Ok(out.write_all(&bytes)?)).in_file(&path)?;
+                backup.iter().try_for_each(|backup| backup.copy(&path, &[]))?;
+                State::File(staged, read.filter(|_| is_same_file(&path, &own)).or(expected))
+            }
+            (Self::Region(writer, when_empty), &Target::Disk { copy, expected, backup }) => {
+                let when_empty = if copy.is_some() { WhenEmpty::Keep } else { when_empty };
+                State::Region(writer.saved_to(&path, expected).stage(backup, when_empty)?)
+            }
+        };
+        Ok(StagedStore { path, state })
+    }
+}
+
+impl StagedStore {
+    pub fn keeps_a_file_open(&self) -> bool {
+        matches!(self.state, State::File(..) | State::Region(_))
+    }
+
+    pub fn commit(self) -> Result<Committed> {
+        match self.state {
+            State::Checked => Ok(Committed::Nothing),
+            State::Bytes(bytes) => Ok(Committed::Bytes(bytes)),
+            State::File(staged, read) => staged.commit(read).in_file(&self.path).map(|()| Committed::Saved),
+            State::Region(staged) if staged.is_deletion() => staged.commit().map(|()| Committed::Deleted),
+            State::Region(staged) => staged.commit().map(|()| Committed::Saved),
+        }
+    }
+}

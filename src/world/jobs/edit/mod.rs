@@ -1,0 +1,146 @@
+//! Edits over a walk. Workers splice, compress and stage; files take their places in order.
+
+mod gathering;
+
+use gathering::Gathering;
+
+use super::misses::MissLog;
+use crate::diff::{Equality, equal};
+use crate::edit::{Change, Edit, Missing, Patch, Plan};
+use crate::error::{Error, InFile, Result};
+use crate::game::palette::check_palette;
+use crate::limits::Budget;
+use crate::memory;
+use crate::node::AsNode;
+use crate::path::{Misses, NbtPath, QUOTES};
+use crate::store::{Loader, RecordKey};
+use crate::tag::NbtTag;
+use crate::view::NbtRef;
+use crate::world::engine::{self, Part};
+use crate::world::event::{Consumer, Message};
+use crate::world::pool::OPEN_FILE;
+use crate::world::source::Source;
+use crate::world::transaction::Transaction;
+use crate::world::{Destination, Event, Output, SaveOptions, Summary, Visit, Walk};
+
+fn quotes_error() -> Error {
+    Error::invalid(format_args!("{QUOTES}; to add such a key, write it in double quotes inside the path"))
+}
+
+pub(in crate::world) fn edit<T: Send>(
+    walk: &Walk,
+    edit: &Edit,
+    save: &SaveOptions,
+    describe: impl for<'a> Fn(&Visit<'a>, &Change<'_, NbtRef<'a>>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
+    mut consume: impl FnMut(Event<T>) -> Result<()> + Send,
+) -> Result<Summary> {
+    let in_files = edit.clone().on_missing(if edit.creates() { Missing::Create } else { Missing::Skip });
+    let (in_chunks, log) = (in_files.for_chunks(), MissLog::default());
+    let may_plant_quotes = edit.creates() && edit.path().unquoted().is_some();
+    // No document can tell whether another has the path without its quotes.
+    if may_plant_quotes && !walk.is_single_file() {
+        return Err(quotes_error());
+    }
+    let plan = |visit: &Visit<'_>, budget: &mut Budget, out: &mut Output<'_, '_, T>| {
+        let (edit, root) = (if visit.chunk().is_some() { &in_chunks } else { &in_files }, visit.root());
+        let has = |path: &NbtPath| path.first(root).is_some();
+        if may_plant_quotes && !has(edit.path()) && edit.path().unquoted().as_ref().is_some_and(has) {
+            return Err(quotes_error());
+        }
+        let misses = Misses::default();
+        let plan = edit.plan_watched(root, budget, &misses).and_then(|plan| {
+            plan.touched(root, &mut |container| {
+                misses.added(container.old, container.added_keys());
+                check_palette(container)
+            })?;
+            Ok(plan)
+        });
+        log.record(visit, misses, plan.as_ref().is_ok_and(|plan| plan.matches == 0).then(|| edit.path()));
+        let plan = plan?;
+        if save.destination == Destination::Preview {
+            plan.describe(root, &mut |change| memory::with_share(None, || describe(visit, change, out)))?;
+        }
+        Ok(plan)
+    };
+    let summary = patch_all(walk, save, plan, &mut consume)?;
+    log.into_note(Some(edit.path())).filter(|_| !walk.settings.stop.is_stopped()).map_or(Ok(()), consume)?;
+    Ok(summary)
+}
+
+pub(in crate::world) fn rewrite<T: Send>(
+    walk: &Walk,
+    save: &SaveOptions,
+    rewrite: impl Fn(&Visit<'_>, &mut Output<'_, '_, T>) -> Result<Option<NbtTag>> + Sync,
+    mut consume: impl FnMut(Event<T>) -> Result<()> + Send,
+) -> Result<Summary> {
+    let plan = |visit: &Visit<'_>, _: &mut Budget, out: &mut Output<'_, '_, T>| match memory::with_share(None, || {
+        rewrite(visit, out)
+    })? {
+        Some(new) if new.kind() != visit.root().kind() => Err(Error::wrong_type(visit.root().kind(), new.kind())),
+        new => {
+            let matches = usize::from(new.is_some());
+            let changed = new.filter(|new| !equal(visit.root(), new.as_node(), Equality::Exact));
+            Ok(Plan { matches, patch: changed.map(Patch::Replace) })
+        }
+    };
+    patch_all(walk, save, plan, &mut consume)
+}
+
+/// Applies what `plan` gives for each root, and saves each store in which something changes.
+pub(super) fn patch_all<T: Send>(
+    walk: &Walk,
+    save: &SaveOptions,
+    plan: impl Fn(&Visit<'_>, &mut Budget, &mut Output<'_, '_, T>) -> Result<Plan> + Sync,
+    consume: Consumer<'_, T>,
+) -> Result<Summary> {
+    walk.check_one_dimension()?;
+    Transaction::run(walk, save, &[], |transaction| {
+        let gathering = Gathering::new(walk.settings.options.limits());
+        // A copy is written whenever its one source has a match, even if nothing changes.
+        let is_due = |changed: usize| changed > 0 || (save.destination.is_copy() && transaction.summary().matches > 0);
+        let patch_record = |part: &Part<'_>, key: &RecordKey, loader: &mut Loader, out: &mut Output<'_, '_, T>| {
+            let Some(record) = part.read(key, loader, out)? else { return Ok(()) };
+            let budget = &mut record.document.indexed.budget();
+            let patches = Visit::of_roots(part.source, key, record.document).map(|root| {
+                let plan = plan(&root, budget, out).map_err(|error| root.location().blame(error))?;
+                transaction.count_matches(plan.matches);
+                Ok(plan.patch)
+            });
+            let patches: Vec<_> = patches.collect::<Result<_>>()?;
+            let roots = patches.iter().flatten().count();
+            if roots == 0 && !(*key == RecordKey::Whole && is_due(0)) {
+                return Ok(());
+            }
+            if !gathering.has_room(part.rank.source) {
+                out.0.wait_for_turn()?;
+            }
+            let patched = Some(record.document.patched(&patches)?).filter(|_| !transaction.is_preview());
+            gathering.add(part.rank.source, record.replaced(key, patched)?, roots);
+            Ok(())
+        };
+        let work = |source: &Source, part: Result<Part<'_>>, loader: &mut Loader, out: &mut Output<'_, '_, T>| {
+            if source.is_repeat {
+                return Ok(());
+            }
+            let part = part?;
+            part.each_key(out, |key, out| patch_record(&part, key, loader, out))?;
+            let may_be_staged = gathering.finish_batch(part.rank, |changes| {
+                let (records, roots) = changes.in_file(&source.path)?;
+                let rewrite = is_due(roots).then(|| part.store.rewrite(&source.path, records)).flatten();
+                rewrite.map(|rewrite| transaction.stage([rewrite], roots)).transpose()
+            });
+            if part.rank.is_last && may_be_staged {
+                out.0.push(Message::Commit(part.rank.source), if transaction.is_preview() { 0 } else { OPEN_FILE })?;
+            }
+            Ok(())
+        };
+        let mut commit = |source| {
+            let mut events = Vec::new();
+            let outcome = gathering.take(source).map(|staged| transaction.commit(staged?, &mut events));
+            events.extend(outcome.and_then(Result::err).map(Event::Failed));
+            events
+        };
+        engine::run(walk, work, consume, Some(&mut commit))?;
+        transaction.notes().try_for_each(|note| consume(Event::Note(note)))
+    })
+}

@@ -1,0 +1,202 @@
+//! Deletes whole chunks: the ones that nobody has spent time in, or the unreadable ones.
+
+mod survey;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use survey::{is_set, survey};
+
+use super::Verdict;
+use super::check::{DamagedRegion, damaged_regions};
+use super::chunk_changes::{Action, ChunkChange, Proposal, change_chunks};
+use crate::error::{Error, ErrorKind, Result};
+use crate::game::files::{is_live_region, origin_in_name};
+use crate::game::folders::{BESIDE_TERRAIN, TERRAIN};
+use crate::game::position::{CELLS, ChunkPos};
+use crate::save::{Stamp, absolute, folder_of};
+use crate::store::RecordKey;
+use crate::store::region::{Region, RegionWriter};
+use crate::world::listing::Listed;
+use crate::world::source::Source;
+use crate::world::transaction::Transaction;
+use crate::world::{Event, Location, Note, SaveOptions, Summary, Walk};
+
+/// Which chunks [`Walk::prune_uninhabited`] deletes.
+///
+/// ```
+/// use nbtkit::world::Uninhabited;
+///
+/// let half_a_minute = Uninhabited { margin: 4, ..Uninhabited::below(600) };
+/// ```
+#[derive(Clone, Debug)]
+pub struct Uninhabited {
+    /// Chunks go if their `InhabitedTime` is below this many ticks, at 20 a second.
+    pub below_ticks: i64,
+    /// Chunks stay within this many chunks of one that reaches the threshold, has no readable
+    /// time, is force-loaded or holds the spawn.
+    pub margin: u32,
+    /// Chunks stay in each of these areas, given by two opposite corners.
+    pub keep: Vec<(ChunkPos, ChunkPos)>,
+    /// Also prune a dimension in which no chunk reaches the threshold. A map made with tools looks
+    /// like that.
+    pub force: bool,
+}
+
+impl Uninhabited {
+    /// A threshold with a margin of 2.
+    #[must_use]
+    pub fn below(ticks: i64) -> Self {
+        Self { below_ticks: ticks, margin: 2, keep: Vec::new(), force: false }
+    }
+
+    fn keeps(&self, chunk: ChunkPos) -> bool {
+        let between = |value: i32, a: i32, b: i32| (a.min(b)..=a.max(b)).contains(&value);
+        self.keep.iter().any(|(a, b)| between(chunk.x, a.x, b.x) && between(chunk.z, a.z, b.z))
+    }
+}
+
+fn is_named(folder: &Path, name: &str) -> bool {
+    folder.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
+}
+
+pub(super) fn is_in(file: &Path, folder_name: &str) -> bool {
+    is_named(&absolute(folder_of(file)), folder_name)
+}
+
+/// The folder that has the entities and poi of a terrain folder: above it by name, or else above
+/// its real place, as for `.` or a link.
+fn above(terrain: &Path) -> Option<PathBuf> {
+    let routes = [Some(terrain.to_owned()), Some(absolute(terrain)), terrain.canonicalize().ok()];
+    routes.into_iter().flatten().find(|folder| is_named(folder, TERRAIN)).map(|folder| folder.with_file_name(""))
+}
+
+pub(in crate::world) fn prune_uninhabited(
+    walk: &Walk,
+    rule: &Uninhabited,
+    save: &SaveOptions,
+    mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
+) -> Result<Summary> {
+    walk.check_one_dimension()?;
+    let regions = walk.regions_only();
+    let mut dimensions: BTreeMap<&Path, Vec<&Source>> = BTreeMap::new();
+    for entry in &regions.listed {
+        match entry {
+            Listed::Failed(error) => consume(Event::Failed(error.clone()))?,
+            Listed::Note(note) => consume(Event::Note(note.clone()))?,
+            Listed::Source(source) if BESIDE_TERRAIN.iter().any(|name| is_in(&source.path, name)) => {}
+            Listed::Source(source) => dimensions
+                .entry(if is_live_region(&source.path) { folder_of(&source.path) } else { &source.path })
+                .or_default()
+                .push(source),
+        }
+    }
+    let home_of = |terrain: &Path| above(terrain).filter(|_| !save.destination.is_copy());
+    let beside: Vec<_> = dimensions.keys().filter_map(|terrain| home_of(terrain)).collect();
+    Transaction::run(walk, save, &beside, |transaction| {
+        for (terrain, files) in dimensions {
+            let survey = survey(walk, terrain, above(terrain).as_deref(), rule.below_ticks, &mut consume)?;
+            if let Some(gap) = survey.gap {
+                let kept =
+                    |why: &str| format!("{why}, so nothing is deleted from the dimension of {}", terrain.display());
+                consume(Event::Failed(gap.reworded(kept)))?;
+                continue;
+            }
+            if !survey.has_inhabited && !rule.force {
+                if !survey.below.is_empty() {
+                    consume(Event::Note(Note::Unvisited(terrain.into())))?;
+                }
+                continue;
+            }
+            let home = home_of(terrain);
+            let reason = format!("inhabited for less than {} ticks", rule.below_ticks);
+            let propose = |source: &Source, _: &mut _| {
+                let Some((below, read)) = survey.below.get(&absolute(&source.path)) else { return Ok(None) };
+                let origin = origin_in_name(&source.path).unwrap_or_default();
+                let goes = |chunk| !rule.keeps(chunk) && !survey.is_near_anchor(chunk, rule.margin);
+                let cells =
+                    walk.settings.selection.cells().filter(|&cell| is_set(below, cell) && goes(origin.at_cell(cell)));
+                let doomed: Vec<_> = cells.map(|cell| (cell, &*reason)).collect();
+                if doomed.is_empty() {
+                    return Ok(None);
+                }
+                let name = ChunkPos::region_file_name(origin);
+                let companions =
+                    BESIDE_TERRAIN.iter().filter_map(|folder| Some(home.as_ref()?.join(folder).join(&name)));
+                let files = companions.filter(|file| file.exists()).map(Arc::from).chain([Arc::clone(&source.path)]);
+                let removal = remove_chunks(files, &doomed)?;
+                // Only now is it certain that the file that was opened is the one that was surveyed.
+                read.map_or(Ok(()), |stamp| stamp.check(&source.path)).map(|()| Some(removal))
+            };
+            let files = files.into_iter().filter(|source| walk.is_selected(source));
+            change_chunks(walk, transaction, files, propose, &mut consume)?;
+        }
+        Ok(())
+    })
+}
+
+pub(in crate::world) fn prune_damaged(
+    walk: &Walk,
+    save: &SaveOptions,
+    mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
+) -> Result<Summary> {
+    walk.check_one_dimension()?;
+    Transaction::run(walk, save, &[], |transaction| {
+        let damaged = damaged_regions(walk, &mut consume)?;
+        change_chunks(walk, transaction, damaged.iter(), remove_unreadable, &mut consume)
+    })
+}
+
+fn remove_unreadable(region: &DamagedRegion, failures: &mut Vec<Error>) -> Result<Option<Proposal>> {
+    let file = &region.findings[0].location.file;
+    let mut doomed = Vec::new();
+    for finding in &region.findings {
+        match (finding.verdict, finding.location.chunk) {
+            (Verdict::Unreadable, chunk) => doomed.push((chunk.map_or(CELLS, ChunkPos::cell), &*finding.cause)),
+            (Verdict::WipedTable, _) => {
+                let why = format!("{}; they were kept, and restoring the damage lists them again", finding.cause);
+                failures.push(finding.location.blame(Error::malformed(why)));
+            }
+            (Verdict::MissingFile, _) => {
+                let why = format!("{}; the chunk was kept, since the file may only be mislaid", finding.cause);
+                failures.push(finding.location.blame(Error::new(ErrorKind::Io, why)));
+            }
+            _ => {}
+        }
+    }
+    let removal = match doomed[..] {
+        [] => None,
+        [(CELLS, reason)] => Some(remove_headless(file, reason, region.read)),
+        _ => Some(remove_chunks([Arc::clone(file)].into_iter(), &doomed)?),
+    };
+    region.check_unchanged().map(|()| removal)
+}
+
+/// Removes these cells, each with its reason, from whichever of the files have them.
+fn remove_chunks(files: impl Iterator<Item = Arc<Path>>, cells: &[(usize, &str)]) -> Result<Proposal> {
+    let mut removal = Proposal { chunks: cells.len(), ..Proposal::default() };
+    for file in files {
+        let region = Arc::new(Region::open(&file)?);
+        let mut present = cells.iter().filter(|(cell, _)| region.has(*cell)).peekable();
+        if present.peek().is_none() {
+            continue;
+        }
+        region.read_prefixes(0..CELLS);
+        let mut writer = RegionWriter::over(Arc::clone(&region), &file);
+        for &(cell, reason) in present {
+            writer.remove_cell(cell);
+            removal.bytes += region.disk_size(cell);
+            let location = Location::of(&file, RecordKey::Chunk(region.position(cell)));
+            removal.changes.push(ChunkChange { location, action: Action::Remove, reason: reason.to_owned() });
+        }
+        removal.regions.push(writer);
+    }
+    Ok(removal)
+}
+
+/// Removes a region whose header is cut, which has no room for any chunk.
+fn remove_headless(file: &Arc<Path>, reason: &str, read: Option<Stamp>) -> Proposal {
+    let change = ChunkChange { location: Location::of_file(file), action: Action::Remove, reason: reason.to_owned() };
+    Proposal { regions: vec![RegionWriter::anew(file, read)], changes: vec![change], chunks: 1, bytes: 0 }
+}

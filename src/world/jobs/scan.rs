@@ -1,0 +1,24 @@
+//! The plain job: a function of the caller's on every root.
+
+use crate::error::Result;
+use crate::memory;
+use crate::store::Loader;
+use crate::world::engine::{self, Part};
+use crate::world::source::Source;
+use crate::world::{Event, Output, Visit, Walk};
+
+pub(super) fn scan<T: Send>(
+    walk: &Walk,
+    visit: impl Fn(&Visit<'_>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
+    mut consume: impl FnMut(Event<T>) -> Result<()> + Send,
+) -> Result<()> {
+    let visit = |document: &Visit<'_>, out: &mut Output<'_, '_, T>| memory::with_share(None, || visit(document, out));
+    let work = |_: &Source, part: Result<Part<'_>>, loader: &mut Loader, out: &mut Output<'_, '_, T>| {
+        let part = part?;
+        part.each_key(out, |key, out| match part.read(key, loader, out)? {
+            Some(record) => part.each_root(key, record.document, out, visit),
+            None => Ok(()),
+        })
+    };
+    engine::run(walk, work, &mut consume, None)
+}

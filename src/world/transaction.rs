@@ -1,0 +1,272 @@
+//! What every job that changes files shares: previews, locks, backups and the saves themselves.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::listing::Listed;
+use super::source::Source;
+use super::{Event, Note, Walk};
+use crate::error::{Error, ErrorKind, Result};
+use crate::game::files::{is_player_file, is_region_name};
+use crate::game::folders::{LEVEL_FILE, world_of};
+use crate::game::level::{single_player, uuid_of};
+use crate::save::{Backup, Stamp, WorldLock, absolute, is_same_file, output_exists};
+use crate::store::{Committed, Rewrite, StagedStore, Target, read_if_present};
+use crate::view::NbtRef;
+
+/// Where changes go.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Destination {
+    /// Nowhere: the job only reports what it would do.
+    #[default]
+    Preview,
+    /// Each file that changes is replaced.
+    InPlace,
+    /// The one input file is written here with the changes. Another file
+    /// that is there already is refused.
+    File(PathBuf),
+    /// As `File`, but replacing whatever file is there.
+    Overwrite(PathBuf),
+    /// The one input file, with the changes, goes to the consumer as [`Event::Bytes`].
+    Bytes,
+}
+
+impl Destination {
+    /// Whether the changes go into a copy of the one input.
+    pub(super) fn is_copy(&self) -> bool {
+        !matches!(self, Self::Preview | Self::InPlace)
+    }
+
+    fn file(&self) -> Option<&Path> {
+        if let Self::File(path) | Self::Overwrite(path) = self { Some(path) } else { None }
+    }
+}
+
+/// How a job saves. The default is a preview.
+///
+/// ```
+/// use nbtkit::world::SaveOptions;
+///
+/// let save = SaveOptions { backup: Some("before".into()), ..SaveOptions::in_place() };
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct SaveOptions {
+    /// Where changes go.
+    pub destination: Destination,
+    /// A folder that first gets a copy of each file that will change, under its path in the world.
+    /// It may not lie inside an input, and a copy in it is never overwritten.
+    pub backup: Option<PathBuf>,
+    /// See [`WorldLock::acquire_forced`].
+    pub force: bool,
+}
+
+impl SaveOptions {
+    /// Replaces files, without a backup.
+    #[must_use]
+    pub fn in_place() -> Self {
+        Self { destination: Destination::InPlace, ..Self::default() }
+    }
+}
+
+/// What a job changed, or in a preview would change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The results of an edit's path, changed or not; the chunks that another job chose.
+    pub matches: usize,
+    /// The chunks and roots that change. Pruning counts a chunk's terrain, entities and poi as one.
+    pub documents: usize,
+    /// The files that change, without `.mcc` files.
+    pub files: usize,
+    /// The bytes that pruned chunks took on disk.
+    pub bytes: u64,
+}
+
+/// New files that belong together, written and synced. Dropped, they change nothing.
+#[derive(Default)]
+pub(super) struct Prepared {
+    /// In the order in which they take their places.
+    files: Vec<StagedStore>,
+    /// See [`Summary`].
+    pub documents: usize,
+    pub bytes: u64,
+}
+
+impl Prepared {
+    /// How many files it keeps open.
+    pub fn open_files(&self) -> usize {
+        self.files.iter().filter(|file| file.keeps_a_file_open()).count()
+    }
+}
+
+/// Holds the worlds' locks for as long as a job runs. Any worker may stage files, and the consumer
+/// commits them in order.
+pub(super) struct Transaction<'s> {
+    options: &'s SaveOptions,
+    backup: Option<Backup>,
+    locks: Vec<WorldLock>,
+    /// The state that an output file must still have when it is written.
+    expected: Option<Stamp>,
+    done: Mutex<Done>,
+}
+
+#[derive(Default)]
+struct Done {
+    summary: Summary,
+    /// The players' files and each `level.dat` that changed.
+    changed: Vec<PathBuf>,
+}
+
+impl<'s> Transaction<'s> {
+    /// Refuses the whole job if any of its worlds is in use. `beside` are more folders that it may
+    /// write to.
+    pub fn run(
+        walk: &Walk,
+        options: &'s SaveOptions,
+        beside: &[PathBuf],
+        job: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<Summary> {
+        let transaction = Self::begin(walk, options, beside)?;
+        walk.settings.stop.forgive(job(&transaction)).map(|()| transaction.summary())
+    }
+
+    fn begin(walk: &Walk, options: &'s SaveOptions, beside: &[PathBuf]) -> Result<Self> {
+        let mut expected = None;
+        let targets: Vec<&Path> = match (&options.destination, &walk.listed[..]) {
+            (Destination::Preview, _) => Vec::new(),
+            (Destination::InPlace, _) if walk.sources().any(|source| source.input.is_stream()) => {
+                return Err(Error::invalid("a stream cannot be changed in place; name an output file"));
+            }
+            (Destination::InPlace, _) => {
+                // Often a value with a space in it, of which only the first word would be saved.
+                if let Some(missing) = walk.input_paths().find(|input| !input.exists()) {
+                    return Err(
+                        Error::new(ErrorKind::Io, "there is no such input, so nothing was changed").in_file(missing)
+                    );
+                }
+                walk.sources().map(|source| &*source.path).chain(walk.input_paths()).collect()
+            }
+            (_, [Listed::Failed(error)]) => return Err(error.clone()),
+            (Destination::Bytes, [Listed::Source(source)]) if source.folder.is_none() => Vec::new(),
+            (Destination::File(path) | Destination::Overwrite(path), [Listed::Source(source)])
+                if source.folder.is_none() =>
+            {
+                if is_region_name(path) != walk.is_region(source) && (is_region_name(path) || path.exists()) {
+                    return Err(Error::invalid(
+                        "a region cannot take the place of another kind of file, nor the reverse",
+                    )
+                    .in_file(path));
+                }
+                if matches!(options.destination, Destination::File(_))
+                    && (source.input.is_stream() || !is_same_file(path, &source.path))
+                {
+                    if path.symlink_metadata().is_ok() {
+                        return Err(output_exists(path));
+                    }
+                    expected = Some(Stamp::MISSING);
+                }
+                vec![&**path]
+            }
+            _ => return Err(Error::invalid("an output file takes exactly one input file")),
+        };
+        let mut bases: HashSet<_> = beside.iter().map(|folder| absolute(folder)).collect();
+        let backup = options.backup.as_deref().map(|folder| {
+            match options.destination.file() {
+                Some(path) => bases = HashSet::from([Source::named(path).base()]),
+                None => bases.extend(walk.sources().map(Source::base)),
+            }
+            Backup::new(
+                folder,
+                bases.iter().map(PathBuf::as_path),
+                &Vec::from_iter(walk.input_paths().map(Path::to_owned)),
+            )
+        });
+        let backup = backup.transpose()?;
+        let mut folders = HashSet::new();
+        let needs_lock =
+            |path: &&Path| path.is_symlink() || path.is_dir() || folders.insert(path.parent().map(Path::to_owned));
+        let locks = targets.into_iter().filter(needs_lock).map(|path| WorldLock::take(path, options.force));
+        Ok(Self { options, backup, locks: locks.collect::<Result<_>>()?, expected, done: Mutex::default() })
+    }
+
+    pub fn is_preview(&self) -> bool {
+        self.options.destination == Destination::Preview
+    }
+
+    pub fn target<'p>(&'p self, source: &'p Path) -> &'p Path {
+        self.options.destination.file().unwrap_or(source)
+    }
+
+    fn done(&self) -> MutexGuard<'_, Done> {
+        self.done.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn summary(&self) -> Summary {
+        self.done().summary
+    }
+
+    pub fn count_matches(&self, matches: usize) {
+        self.done().summary.matches += matches;
+    }
+
+    /// Stages stores that belong together, so that none is replaced unless all could be written. This
+    /// many `documents` change in them.
+    pub fn stage(&self, rewrites: impl IntoIterator<Item = Rewrite>, documents: usize) -> Result<Prepared> {
+        let target = match &self.options.destination {
+            Destination::Preview => Target::Nowhere,
+            Destination::Bytes => Target::Memory,
+            other => Target::Disk { copy: other.file(), expected: self.expected, backup: self.backup.as_ref() },
+        };
+        let files = rewrites.into_iter().map(|rewrite| rewrite.stage(&target)).collect::<Result<_>>()?;
+        Ok(Prepared { files, documents, bytes: 0 })
+    }
+
+    /// Puts the files in their places, and stops at the first that fails.
+    pub fn commit<T>(&self, prepared: Prepared, saved: &mut Vec<Event<T>>) -> Result<()> {
+        for file in prepared.files {
+            self.locks.iter().try_for_each(WorldLock::confirm)?;
+            let (path, whole) = (file.path.clone(), absolute(&file.path));
+            saved.extend(match file.commit()? {
+                Committed::Nothing => None,
+                Committed::Bytes(bytes) => Some(Event::Bytes(bytes)),
+                Committed::Saved => Some(Event::Saved(path.clone())),
+                Committed::Deleted => Some(Event::Deleted(path.clone())),
+            });
+            let mut done = self.done();
+            done.summary.files += 1;
+            if whole.ends_with(LEVEL_FILE) || is_player_file(&whole) {
+                done.changed.push(path);
+            }
+        }
+        let summary = &mut self.done().summary;
+        summary.documents += prepared.documents;
+        summary.bytes += prepared.bytes;
+        Ok(())
+    }
+
+    /// What to say when the job is done.
+    pub fn notes(&self) -> impl Iterator<Item = Note> {
+        let files = std::mem::take(&mut self.done().changed);
+        let changed: HashSet<_> = files.iter().map(|file| absolute(file)).collect();
+        let is_in_vain = move |file: &PathBuf| {
+            let file = absolute(file);
+            let Some(level) = world_of(&file).map(|world| world.join(LEVEL_FILE)) else { return false };
+            let in_level = || uuid_in(&level, |root| uuid_of(single_player(root)?));
+            !changed.contains(&level)
+                && is_player_file(&file)
+                && in_level().is_some_and(|uuid| uuid_in(&file, uuid_of) == Some(uuid))
+        };
+        files.into_iter().filter(is_in_vain).map(Note::ShadowedPlayer)
+    }
+}
+
+fn uuid_in(file: &Path, find: fn(NbtRef<'_>) -> Option<u128>) -> Option<u128> {
+    let mut uuid = None;
+    let read = read_if_present(file, &mut |root| {
+        uuid = find(root);
+        Ok(())
+    });
+    read.ok().and(uuid)
+}
