@@ -118,10 +118,11 @@ impl Store {
 
     /// The keys that this store has, in order.
     pub fn keys(&self, batch: &Batch) -> impl Iterator<Item = RecordKey> {
-        let chunks = |region: &'_ Arc<Region>| {
-            region.cells(batch.0.clone()).map(|cell| RecordKey::Chunk(region.position(cell))).collect()
-        };
-        self.as_region().map_or_else(|| vec![RecordKey::Whole], chunks).into_iter()
+        let chunks = self
+            .as_region()
+            .into_iter()
+            .flat_map(|region| region.cells(batch.0.clone()).map(|cell| RecordKey::Chunk(region.position(cell))));
+        matches!(self, Self::File(_)).then_some(RecordKey::Whole).into_iter().chain(chunks)
     }
 
     pub fn has_any(&self, selection: &Selection) -> bool {

@@ -137,7 +137,9 @@ impl<'s> Transaction<'s> {
         let targets: Vec<&Path> = match (&options.destination, &walk.listed[..]) {
             (Destination::Preview, _) => Vec::new(),
             (Destination::InPlace, _) if walk.sources().any(|source| source.input.is_stream()) => {
-                return Err(Error::invalid("a stream cannot be changed in place; name an output file"));
+                return Err(Error::invalid(
+                    "a stream, such as standard input, cannot be changed in place; name an output file",
+                ));
             }
             (Destination::InPlace, _) => {
                 // Often a value with a space in it, of which only the first word would be saved.

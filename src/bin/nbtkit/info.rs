@@ -63,6 +63,7 @@ fn sentence(line: &mut Line<'_>, info: &Info) -> Result<()> {
             facts.extend((!names.is_empty()).then(|| format!("dimensions {}", names.join(" "))));
             (&**folder, facts)
         }
+        _ => return Ok(()),
     };
     line.file(file)?.text("", &facts.join(", ")).map(drop)
 }
@@ -92,5 +93,6 @@ fn record(line: &mut Line<'_>, info: &Info) -> Result<()> {
             optional(line, "dimensions", Some(info.dimensions.iter().cloned().collect::<NbtList>().into()))?;
             line.plain("players", info.players).map(drop)
         }
+        _ => Ok(()),
     }
 }
