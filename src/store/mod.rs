@@ -26,6 +26,9 @@ use crate::file::{DocumentRef, NbtReadOptions, Reader, read_limited};
 use crate::limits::Limits;
 use crate::save::Stamp;
 
+/// A full region of ordinary chunks has no more.
+const USUAL_BATCHES: usize = 64;
+
 pub(crate) enum Store {
     File(FileStore),
     Region(Arc<Region>),
@@ -112,8 +115,10 @@ impl Store {
     pub fn batches(stores: &[Option<Self>], selection: &Selection) -> Vec<Batch> {
         let regions = || stores.iter().flatten().filter_map(Self::as_region);
         let sectors = |cell| regions().map(|region| region.sectors(cell)).max().unwrap_or(0);
-        let batches: Vec<_> = region::batches(selection.cells(), sectors).map(Batch).collect();
-        if batches.is_empty() { vec![Batch(selection.cells())] } else { batches }
+        let mut batches = Vec::with_capacity(USUAL_BATCHES);
+        batches.extend(region::batches(selection.cells(), sectors).map(Batch));
+        batches.extend(batches.is_empty().then(|| Batch(selection.cells())));
+        batches
     }
 
     /// The keys that this store has, in order.

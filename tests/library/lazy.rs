@@ -121,7 +121,10 @@ fn an_update_hands_over_each_result_innermost_first_and_splices_what_changed() {
 
     let document = document(&large(), NbtFormat::Java);
     assert_eq!(document.view().splice(&Edit::update(path("nest.*"), |_| Ok(()))).unwrap(), None);
-    let retype = Edit::update(path("numbers[1]"), |tag| Ok(*tag = "a".into()));
+    let retype = Edit::update(path("numbers[1]"), |tag| {
+        *tag = "a".into();
+        Ok(())
+    });
     let refusal = document.view().splice(&retype).unwrap_err();
     assert!(matches!(refusal.reason(), Some(Reason::TypeChange { .. })) && refusal.path().unwrap() == "numbers[1]");
 }
