@@ -14,7 +14,7 @@ use crate::node::{AsNode, Node};
 use crate::print::{Dialect, Printer};
 use crate::text::StrRef;
 use crate::wire::NbtFormat;
-use crate::write::{Encoder, LARGE, collect, last_was_large};
+use crate::write::{Encoder, collect};
 
 /// The syntax of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -136,9 +136,12 @@ impl Layout {
         limits: Limits,
     ) -> Result<Vec<u8>> {
         let encoder = Encoder { encoding: format.encoding(), limits };
-        let is_copy = roots.clone().all(|(_, root)| root.as_written(encoder.encoding as u8, limits.depth).is_some());
-        let size = (is_copy || last_was_large()).then(|| expected_size(roots.clone()) + trailing.len());
-        self.frame(format, size.filter(|&size| is_copy || size >= LARGE), trailing, |out, mut at| {
+        // Bytes that are at hand tell their size. Measuring a tree that was built costs more than a copy.
+        let has_bytes = |tag: N| tag.as_stored().is_some();
+        let is_measured =
+            roots.clone().any(|(_, root)| has_bytes(root) || root.entries().any(|(_, tag)| has_bytes(tag)));
+        let size = is_measured.then(|| expected_size(roots.clone()) + trailing.len());
+        self.frame(format, size, trailing, |out, mut at| {
             for (name, root) in roots {
                 at = encoder.tag_at(out, at, format.names_its_root().then_some(name), root, 0)?;
             }

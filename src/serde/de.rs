@@ -100,7 +100,7 @@ impl<'de, N: Node<'de>> Source<N> {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn visit_elements<V: Visitor<'de>>(self, visitor: V, unwrap: bool) -> Result<V::Value> {
         let mut access = Elements { elements: self.node.elements(), index: 0, unwrap };
         let value = visitor.visit_seq(&mut access);
@@ -110,7 +110,7 @@ impl<'de, N: Node<'de>> Source<N> {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn visit_entries<V: Visitor<'de>>(self, visitor: V, is_struct: bool) -> Result<V::Value> {
         if may_repeat(self.node) {
             return self.visit_distinct_entries(visitor);
@@ -143,7 +143,7 @@ fn too_many_elements(taken: usize, left: usize) -> Error {
 
 macro_rules! numbers {
     ($($method:ident $kind:ident $visit:ident)*) => {$(
-        #[cfg_attr(not(debug_assertions), inline(always))]
+        #[inline]
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
             if self.node.kind() == TagKind::$kind && let Value::$kind(value) = self.node.value() {
                 return visitor.$visit(value);
@@ -194,7 +194,7 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<N> {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         if self.node.kind() != TagKind::String {
             return self.mismatch(visitor);
@@ -234,7 +234,7 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<N> {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.node.element_kind() {
             Some(kind) => self.visit_elements(visitor, kind == TagKind::Compound),
@@ -247,7 +247,7 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<N> {
         if self.node.kind() == TagKind::Compound { self.visit_entries(visitor, false) } else { self.mismatch(visitor) }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn deserialize_struct<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value> {
         if self.node.kind() == TagKind::Compound { self.visit_entries(visitor, true) } else { self.mismatch(visitor) }
     }

@@ -9,7 +9,7 @@ use crate::text::{StrRef, same_bytes};
 const MOST_SCANS: usize = 16;
 
 /// False if no key of `compound` is repeated. It is true of some very large ones too.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 pub(super) fn may_repeat<'de>(compound: impl Node<'de>) -> bool {
     // Most compounds are small, and the lengths of their keys settle it.
     let mut lengths = 0u64;

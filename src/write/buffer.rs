@@ -6,9 +6,6 @@ use std::thread::LocalKey;
 use super::writer::WINDOW;
 use crate::error::Result;
 
-/// From about this many bytes, measuring a tree costs less than copying its bytes once more.
-pub(crate) const LARGE: usize = 4096;
-
 /// A thread does not keep a buffer of more bytes than this.
 const MOST_KEPT: usize = 1 << 20;
 
@@ -37,17 +34,6 @@ impl<T> Kept<T> {
     }
 }
 
-thread_local! {
-    static BYTES: Kept<u8> = const { Kept::new() };
-    static LAST_WAS_LARGE: Cell<bool> = const { Cell::new(true) };
-}
-
-/// Whether this thread's last output was [`LARGE`], and so the next is likely to be.
-#[inline]
-pub(crate) fn last_was_large() -> bool {
-    LAST_WAS_LARGE.get()
-}
-
 /// The bytes that `write` puts in a buffer from offset 0, up to the offset that it returns. The
 /// buffer may have any length and content.
 ///
@@ -55,11 +41,13 @@ pub(crate) fn last_was_large() -> bool {
 /// the thread keeps, and then copied.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn collect(expected: Option<usize>, write: impl FnOnce(&mut Vec<u8>) -> Result<usize>) -> Result<Vec<u8>> {
+    thread_local! {
+     static BYTES: Kept<u8> = const { Kept::new() };
+    }
     let mut kept = Kept::take(&BYTES);
     let mut own = expected.map(|size| Vec::with_capacity(size + size / 16 + WINDOW + 16));
     let out = own.as_mut().unwrap_or(&mut kept);
     let end = write(out)?;
-    LAST_WAS_LARGE.set(end >= LARGE);
     let bytes = match own {
         Some(own) => cut(own, end),
         None if kept.capacity() > MOST_KEPT => cut(std::mem::take(&mut kept), end),

@@ -6,7 +6,7 @@ mod writer;
 
 #[cfg(feature = "serde")]
 pub(crate) use buffer::Kept;
-pub(crate) use buffer::{LARGE, collect, last_was_large};
+pub(crate) use buffer::collect;
 pub(crate) use writer::Writer;
 use writer::checked_length;
 
