@@ -18,29 +18,42 @@ pub enum Difference<A, B> {
     Reordered,
 }
 
+/// Whether two compounds differ if only the order of their keys does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum KeyOrder {
+    /// They do not, as in the game.
+    #[default]
+    Ignored,
+    /// They do, which is reported as [`Difference::Reordered`].
+    Compared,
+}
+
 /// Calls `report` with the path of each difference between `a` and `b`, until it fails.
 ///
-/// Key order counts only with `order`. What SNBT cannot carry never counts: an empty list's element
+/// What SNBT cannot carry never counts: an empty list's element
 /// type, and a NaN's payload. Where lists differ in length, equal elements at both ends are set
 /// aside first, so that one insertion is one difference. A string that does not decode equals only
 /// the same bytes.
 ///
 /// ```
-/// use nbtkit::{diff, nbt};
+/// use nbtkit::{KeyOrder, diff, nbt};
 ///
 /// let (old, new) = (nbt!({ "a": 1, "list": [1, 3] }), nbt!({ "list": [1, 2, 3], "a": 2 }));
 /// let mut paths = Vec::new();
-/// diff(&old, &new, false, |path, _| Ok(paths.push(path.to_owned())))?;
+/// diff(&old, &new, KeyOrder::Ignored, |path, _| Ok(paths.push(path.to_owned())))?;
 /// assert_eq!(paths, ["a", "list[1]"]);
 /// # Ok::<(), nbtkit::Error>(())
 /// ```
 pub fn diff<'a, 'b, A: AsNode<'a>, B: AsNode<'b>>(
     a: A,
     b: B,
-    order: bool,
+    order: KeyOrder,
     mut report: impl FnMut(&str, Difference<A::Node, B::Node>) -> Result<()>,
 ) -> Result<()> {
-    let equality = if order { Equality::InOrder } else { Equality::AnyOrder };
+    let equality = match order {
+        KeyOrder::Ignored => Equality::AnyOrder,
+        KeyOrder::Compared => Equality::InOrder,
+    };
     Differ { equality, report: &mut report }.tags(a.as_node(), b.as_node(), None)
 }
 

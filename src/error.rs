@@ -1,11 +1,12 @@
 //! The one error type.
 
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, io};
 
+use crate::escape::Printable;
 use crate::kind::TagKind;
-use crate::step::{self, Step};
-use crate::text::{Printable, StrRef};
 
 /// A result whose error is this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -41,8 +42,12 @@ pub enum Reason {
     ChangedMeanwhile,
     /// The output file is there already.
     OutputExists,
-    /// The input ends before the data does.
+    /// Binary input ends before its data does, so it may be the start of a sound document. The kind
+    /// is `MalformedData`. Data that is cut inside a whole compressed stream, or inside the length
+    /// that a Bedrock header states, has no such reason: no further bytes can mend it.
     NeedsMoreBytes,
+    /// Which limit an error of the kind `LimitExceeded` ran into.
+    Limit(Limit),
     /// A region's location table is blank, though its sectors hold chunks.
     WipedTable,
     /// A region cannot be rewritten, since the bytes of a chunk in it cannot be located.
@@ -60,12 +65,47 @@ pub enum Reason {
     },
 }
 
+/// A limit that an input can exceed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The nesting, which [`max_depth`](crate::NbtReadOptions::max_depth) sets.
+    Depth,
+    /// The bytes of a document, which
+    /// [`max_decompressed_size`](crate::NbtReadOptions::max_decompressed_size) sets.
+    Size,
+    /// The number of tags in a document. It rises with the size limit.
+    Tags,
+    /// The memory of an owned tree or of an edit. It rises with the size limit.
+    Memory,
+    /// The length of one string or key, which is fixed.
+    StringLength,
+    /// The length of printed text that has to be held whole.
+    TextLength,
+    /// The number of steps in a path, which is fixed.
+    PathLength,
+    /// The size of a region file, which its format fixes.
+    RegionSize,
+}
+
 /// An error with its kind, its cause and where it happened. One pointer wide.
-#[derive(Clone, thiserror::Error)]
-#[error(transparent)]
+///
+/// One that came from the operating system has the [`io::Error`] as its
+/// [`source`](std::error::Error::source). Any converts into an `io::Error`, and back without loss.
+///
+/// ```
+/// use nbtkit::{ErrorKind, NbtReadOptions, Reason, read_bytes};
+///
+/// // The Int `a` has two of its four bytes.
+/// let error = read_bytes(b"\x0a\0\0\x03\0\x01a\0\0", &NbtReadOptions::default()).unwrap_err();
+/// assert_eq!((error.kind(), error.reason()), (ErrorKind::MalformedData, Some(Reason::NeedsMoreBytes)));
+/// assert_eq!(error.to_string(), "the data is cut short (at byte 7, path a)");
+/// assert_eq!(std::io::Error::from(error).kind(), std::io::ErrorKind::UnexpectedEof);
+/// ```
+#[derive(Clone)]
 pub struct Error(Box<Details>);
 
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone)]
 struct Details {
     kind: ErrorKind,
     reason: Option<Reason>,
@@ -78,7 +118,8 @@ struct Details {
     chunk: Option<(i32, i32)>,
     root: Option<usize>,
     file: Option<PathBuf>,
-    io_kind: Option<io::ErrorKind>,
+    /// Shared so that errors can be cloned. It is only ever read, so a panic cannot leave it broken.
+    source: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
 
 impl Error {
@@ -96,7 +137,7 @@ impl Error {
             chunk: None,
             root: None,
             file: None,
-            io_kind: None,
+            source: None,
         }))
     }
 
@@ -128,7 +169,7 @@ impl Error {
     /// The path that was reached, when it is below the root.
     pub fn path(&self) -> Option<String> {
         let steps = &self.0.steps;
-        (!steps.is_empty()).then(|| step::join(steps.iter().rev().map(String::as_str)))
+        (!steps.is_empty()).then(|| join(steps.iter().rev().map(String::as_str)))
     }
 
     /// In a file of many records, the record's key as a location spells it, such as `3,-4`.
@@ -153,7 +194,7 @@ impl Error {
 
     /// What the operating system reported, if the error came from there.
     pub fn io_kind(&self) -> Option<io::ErrorKind> {
-        self.0.io_kind
+        self.0.source.as_ref().map(|source| source.kind())
     }
 
     /// The cause with its offset, line and path, but without the file and the chunk.
@@ -172,8 +213,20 @@ impl Error {
     }
 
     #[cold]
-    pub(crate) fn limit(message: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::LimitExceeded, message)
+    pub(crate) fn limit(limit: Limit, message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::LimitExceeded, message).because(Reason::Limit(limit))
+    }
+
+    #[cold]
+    pub(crate) fn cut_short(message: impl fmt::Display) -> Self {
+        Self::malformed(message).because(Reason::NeedsMoreBytes)
+    }
+
+    /// For an error in bytes that are known to be complete, so that waiting for more is of no use.
+    #[cold]
+    pub(crate) fn in_whole_input(mut self) -> Self {
+        self.0.reason.take_if(|reason| *reason == Reason::NeedsMoreBytes);
+        self
     }
 
     #[cold]
@@ -225,21 +278,10 @@ impl Error {
         self
     }
 
-    /// Puts `step` in front of the path.
-    #[cold]
-    pub(crate) fn within(mut self, step: Step<'_>) -> Self {
-        self.0.steps.push(step.to_string());
+    /// Puts a step, as a path spells it, in front of the path.
+    pub(crate) fn within_spelled(mut self, step: String) -> Self {
+        self.0.steps.push(step);
         self
-    }
-
-    #[cold]
-    pub(crate) fn within_key<'a>(self, key: impl Into<StrRef<'a>>) -> Self {
-        self.within(Step::Key(key.into()))
-    }
-
-    #[cold]
-    pub(crate) fn within_index(self, index: usize) -> Self {
-        self.within(Step::Index(index))
     }
 
     pub(crate) fn in_record(mut self, key: impl fmt::Display, chunk: Option<(i32, i32)>) -> Self {
@@ -276,13 +318,25 @@ impl Details {
         places.extend(self.offset.map(|offset| format!("byte {offset}")));
         places.extend(self.line_column.map(|(line, column)| format!("line {line}, column {column}")));
         if !self.steps.is_empty() {
-            let path = step::join(self.steps.iter().rev().take(STEPS_IN_MESSAGE).map(String::as_str));
+            let path = join(self.steps.iter().rev().take(STEPS_IN_MESSAGE).map(String::as_str));
             let rest = if self.steps.len() > STEPS_IN_MESSAGE { "…" } else { "" };
             places.push(format!("path {path}{rest}"));
         }
         let message = Printable(&self.message);
         if places.is_empty() { message.to_string() } else { format!("{message} (at {})", places.join(", ")) }
     }
+}
+
+/// Joins steps that are already spelled.
+fn join<'a>(steps: impl Iterator<Item = &'a str>) -> String {
+    let mut path = String::new();
+    for step in steps {
+        if !path.is_empty() && !step.starts_with('[') {
+            path.push('.');
+        }
+        path.push_str(step);
+    }
+    path
 }
 
 /// A refusal for depth would otherwise print hundreds of steps.
@@ -310,11 +364,44 @@ impl fmt::Debug for Error {
     }
 }
 
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&self.0.source.as_ref()?.0)
+    }
+}
+
 impl From<io::Error> for Error {
     #[cold]
     fn from(source: io::Error) -> Self {
-        let mut error = Self::new(ErrorKind::Io, &source);
-        error.0.io_kind = Some(source.kind());
-        error
+        source.downcast().unwrap_or_else(|source| {
+            let mut error = Self::new(ErrorKind::Io, &source);
+            error.0.source = Some(Arc::new(AssertUnwindSafe(source)));
+            error
+        })
+    }
+}
+
+/// Wraps the error, under the operating system's kind or else the nearest one.
+impl From<Error> for io::Error {
+    #[cold]
+    fn from(error: Error) -> Self {
+        let nearest = match (error.reason(), error.kind()) {
+            (Some(Reason::NeedsMoreBytes), _) => io::ErrorKind::UnexpectedEof,
+            (Some(Reason::OutputExists), _) => io::ErrorKind::AlreadyExists,
+            (Some(Reason::InUse | Reason::RecentlyPlayed | Reason::BeingSaved), _) => io::ErrorKind::ResourceBusy,
+            (_, ErrorKind::Io) => io::ErrorKind::Other,
+            (_, ErrorKind::UnsupportedFeature) => io::ErrorKind::Unsupported,
+            (_, ErrorKind::InvalidArgument) => io::ErrorKind::InvalidInput,
+            (_, ErrorKind::MalformedData | ErrorKind::UnexpectedTagType | ErrorKind::LimitExceeded) => {
+                io::ErrorKind::InvalidData
+            }
+        };
+        Self::new(error.io_kind().unwrap_or(nearest), error)
     }
 }

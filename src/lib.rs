@@ -62,6 +62,7 @@
 // Vocabulary
 mod array;
 mod error;
+mod escape;
 mod kind;
 mod limits;
 mod memory;
@@ -104,9 +105,10 @@ pub mod serde;
 
 pub use array::{ArrayIter, ArrayRef};
 pub use compress::Compression;
-pub use diff::{Difference, diff};
+pub use diff::{Difference, KeyOrder, diff};
 pub use edit::{Change, Edit, Missing};
-pub use error::{Error, ErrorKind, Reason, Result};
+pub use error::{Error, ErrorKind, Limit, Reason, Result};
+pub use escape::Printable;
 pub use file::{
     Document, DocumentRef, Format, Layout, NamedTag, NbtReadOptions, NbtReadResult, NbtWriteOptions, Reader,
     read_bytes, read_bytes_all, read_bytes_at, read_file, read_from, write_bytes, write_file, write_to,
@@ -121,6 +123,6 @@ pub use snbt::Literal;
 #[cfg(feature = "world")]
 pub use store::region;
 pub use tag::{CompoundIntoIter, CompoundIter, NbtCompound, NbtList, NbtTag, TagMut, TagRef};
-pub use text::{NbtString, Printable, StrRef};
+pub use text::{NbtString, StrRef};
 pub use view::{CompoundRef, Elements, Entries, ListRef, NbtRef};
 pub use wire::NbtFormat;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Limit, Result};
 use crate::memory;
 
 /// The highest `max_depth` that takes effect; a larger value means this one.
@@ -22,10 +22,10 @@ pub(crate) const LONGEST_STRING: usize = 64 << 20;
 
 #[cold]
 pub(crate) fn string_too_long() -> Error {
-    Error::limit(format_args!("a string is longer than the fixed limit of {LONGEST_STRING} bytes"))
+    Error::limit(Limit::StringLength, format_args!("a string is longer than the fixed limit of {LONGEST_STRING} bytes"))
 }
 
-const RAISE_SIZE: &str = "raise max_decompressed_size (--max-size)";
+const RAISE_SIZE: &str = "raise max_decompressed_size";
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -60,7 +60,10 @@ impl Limits {
     #[cold]
     pub fn too_large(self) -> Error {
         let advice = if self.size == SIZE_CAP { "that is the most one document can hold" } else { RAISE_SIZE };
-        Error::limit(format_args!("the data is larger than the size limit of {} bytes; {advice}", self.size))
+        Error::limit(
+            Limit::Size,
+            format_args!("the data is larger than the size limit of {} bytes; {advice}", self.size),
+        )
     }
 
     /// The depth inside a list or compound that lies at `depth`.
@@ -72,11 +75,14 @@ impl Limits {
     #[cold]
     pub fn too_deep(self) -> Error {
         let depth = self.depth;
-        Error::limit(if depth == DEPTH_CAP {
-            format!("nested deeper than the depth limit of {depth}, the most that max_depth (--max-depth) allows")
-        } else {
-            format!("nested deeper than the depth limit of {depth}; raise max_depth (--max-depth), up to {DEPTH_CAP}")
-        })
+        Error::limit(
+            Limit::Depth,
+            if depth == DEPTH_CAP {
+                format!("nested deeper than the depth limit of {depth}, the most that max_depth allows")
+            } else {
+                format!("nested deeper than the depth limit of {depth}; raise max_depth, up to {DEPTH_CAP}")
+            },
+        )
     }
 
     /// Memory limits grow with a raised size limit, but do not shrink with a lowered one.
@@ -93,7 +99,10 @@ impl Limits {
 
     #[cold]
     pub fn too_many_tags(self) -> Error {
-        Error::limit(format_args!("the data has more tags than the limit of {}; {RAISE_SIZE}", self.indexed_tags()))
+        Error::limit(
+            Limit::Tags,
+            format_args!("the data has more tags than the limit of {}; {RAISE_SIZE}", self.indexed_tags()),
+        )
     }
 
     /// What a tree may take beside the `held` bytes that it is built from.
@@ -117,7 +126,7 @@ impl Capped {
     pub fn collect(limits: Limits, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<Vec<u8>> {
         let mut capped = Self { bytes: Vec::new(), most: limits.memory_unit() };
         write(&mut capped).map_err(|error| match error.io_kind() {
-            Some(io::ErrorKind::FileTooLarge) => Error::limit(format_args!(
+            Some(io::ErrorKind::FileTooLarge) => Error::limit(Limit::TextLength, format_args!(
                 "the text is larger than the limit of {} bytes for text that is held whole; write it as a new, uncompressed file",
                 capped.most
             )),
@@ -180,9 +189,9 @@ impl Budget {
 
     #[cold]
     fn exhausted(&self) -> Error {
-        Error::limit(format_args!(
-            "the data needs more than the memory limit of {} MiB; {RAISE_SIZE}",
-            self.total >> 20
-        ))
+        Error::limit(
+            Limit::Memory,
+            format_args!("the data needs more than the memory limit of {} MiB; {RAISE_SIZE}", self.total >> 20),
+        )
     }
 }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::text::{Escapes, StrRef, quote};
+use crate::error::Error;
+use crate::escape::{Escapes, quote};
+use crate::text::StrRef;
 
 /// The way from a container to one of its children.
 #[derive(Clone, Copy, Debug)]
@@ -47,14 +49,20 @@ impl fmt::Display for Step<'_> {
     }
 }
 
-/// Joins steps that are already spelled.
-pub(crate) fn join<'a>(steps: impl Iterator<Item = &'a str>) -> String {
-    let mut path = String::new();
-    for step in steps {
-        if !path.is_empty() && !step.starts_with('[') {
-            path.push('.');
-        }
-        path.push_str(step);
+impl Error {
+    /// Puts `step` in front of the path.
+    #[cold]
+    pub(crate) fn within(self, step: Step<'_>) -> Self {
+        self.within_spelled(step.to_string())
     }
-    path
+
+    #[cold]
+    pub(crate) fn within_key<'a>(self, key: impl Into<StrRef<'a>>) -> Self {
+        self.within(Step::Key(key.into()))
+    }
+
+    #[cold]
+    pub(crate) fn within_index(self, index: usize) -> Self {
+        self.within(Step::Index(index))
+    }
 }

@@ -80,7 +80,7 @@ fn documents(criterion: &mut Criterion) {
         time!("diff", views.iter().zip(&tags).collect::<Vec<_>>(), |pair| nbtkit::diff(
             *pair.0,
             pair.1,
-            false,
+            nbtkit::KeyOrder::Ignored,
             |_, _| Ok(())
         ));
         for (name, path) in

@@ -38,7 +38,7 @@ pub fn parse_leniently(text: &str) -> nbtkit::Result<NbtTag> {
 }
 
 pub fn assert_same_values<'a, 'b>(a: impl AsNode<'a>, b: impl AsNode<'b>) {
-    diff(a, b, true, |path, _| panic!("the values differ at {path}")).unwrap();
+    diff(a, b, nbtkit::KeyOrder::Compared, |path, _| panic!("the values differ at {path}")).unwrap();
 }
 
 /// Checks that children lie in order inside their parent, and that each key can be looked up.

@@ -25,7 +25,7 @@ pub(crate) enum Ending {
 }
 
 pub(super) fn cut_short(codec: ChunkCompression) -> Error {
-    Error::malformed(format_args!("the {codec} stream is cut short")).because(Reason::NeedsMoreBytes)
+    Error::cut_short(format_args!("the {codec} stream is cut short"))
 }
 
 #[derive(Default)]

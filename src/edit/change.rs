@@ -1,7 +1,7 @@
 //! A patch told as single changes, for previews.
 
 use super::{Patch, Plan, Within};
-use crate::diff::{Difference, Equality, diff, equal};
+use crate::diff::{Difference, Equality, KeyOrder, diff, equal};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::node::{AsNode, Node, unwrapped, wrapped};
@@ -24,7 +24,7 @@ impl<'a, N: Node<'a> + AsNode<'a>> Change<'_, N> {
     pub fn retyped(&self) -> Option<(TagKind, TagKind)> {
         let mut kinds = None;
         // The error only ends the search.
-        let _ = diff(self.old?, self.new?, false, |_, difference| match difference {
+        let _ = diff(self.old?, self.new?, KeyOrder::Ignored, |_, difference| match difference {
             Difference::Changed(old, new) if old.kind() != new.kind() => {
                 kinds = Some((old.kind(), new.kind()));
                 Err(Error::invalid(""))

@@ -1,4 +1,4 @@
-//! What lies around the roots of a binary file: a header, further roots, bytes to spare.
+//! What lies around the roots of a binary file: a header, further roots, trailing bytes.
 
 use super::Frame;
 use crate::error::{Error, Result};
@@ -33,7 +33,7 @@ pub(super) fn set_header_length(file: &mut [u8], uncounted: usize) -> Result<()>
     Ok(())
 }
 
-/// Indexes the roots. It leaves bytes to spare for the caller to judge.
+/// Indexes the roots. It leaves trailing bytes for the caller to judge.
 pub(super) fn index(
     tape: &mut Tape<'_>,
     bytes: &[u8],
@@ -46,7 +46,7 @@ pub(super) fn index(
     let mut start = if let Extent::At(offset) = extent { offset } else { 0 };
     let mut stated_end = bytes.len();
     if format == NbtFormat::BedrockLevel {
-        let cut = || Error::malformed("the Bedrock header is cut short").at_offset(start);
+        let cut = || Error::cut_short("the Bedrock header is cut short").at_offset(start);
         let (version, len) = header(&bytes[start..]).ok_or_else(cut)?;
         (layout.header_version, start) = (Some(version), start + HEADER_LEN);
         if len > bytes.len() - start {
@@ -54,13 +54,14 @@ pub(super) fn index(
         }
         stated_end = start + len;
     }
+    let judged = |error: Error| if format == NbtFormat::BedrockLevel { error.in_whole_input() } else { error };
     let mut end = match bytes.get(start).copied().and_then(TagKind::from_id) {
         Some(TagKind::End) if lenient && format == NbtFormat::Network => start + 1,
         Some(kind) if !lenient && kind != TagKind::Compound => return Err(not_a_compound(kind).at_offset(start)),
-        _ => tape.push_root(bytes, start, format.names_its_root())?,
+        _ => tape.push_root(bytes, start, format.names_its_root()).map_err(judged)?,
     };
     if extent == Extent::All && bytes[start] == TagKind::Compound.id() {
-        end = push_more_roots(tape, bytes, format, end, stated_end)?;
+        end = push_more_roots(tape, bytes, format, end, stated_end).map_err(judged)?;
     }
     if end > stated_end {
         return Err(wrong_length(stated_end - start, end - start, start));
@@ -93,14 +94,18 @@ pub(super) fn index_rest(
     lenient: bool,
 ) -> Result<usize> {
     let end = if extent == Extent::All { push_more_roots(tape, bytes, format, end, bytes.len())? } else { end };
-    if end < bytes.len() && !lenient { Err(bytes_to_spare(end, bytes.len())) } else { Ok(end) }
+    if end < bytes.len() && !lenient { Err(trailing_bytes(end, bytes.len())) } else { Ok(end) }
 }
 
 #[cold]
 fn wrong_length(stated: usize, actual: usize, start: usize) -> Error {
-    let cut = if stated > actual { "the data is cut short: " } else { "" };
-    Error::malformed(format_args!("{cut}the Bedrock header gives a length of {stated} bytes, but there are {actual}"))
-        .at_offset(start - 4)
+    let why = format!("the Bedrock header gives a length of {stated} bytes, but there are {actual}");
+    let error = if stated > actual {
+        Error::cut_short(format_args!("the data is cut short: {why}"))
+    } else {
+        Error::malformed(why)
+    };
+    error.at_offset(start - 4)
 }
 
 #[cold]
@@ -109,6 +114,6 @@ pub(crate) fn not_a_compound(kind: TagKind) -> Error {
 }
 
 #[cold]
-pub(crate) fn bytes_to_spare(end: usize, len: usize) -> Error {
+pub(crate) fn trailing_bytes(end: usize, len: usize) -> Error {
     Error::malformed(format_args!("{} bytes follow the root", len - end)).at_offset(end)
 }

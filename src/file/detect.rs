@@ -58,7 +58,7 @@ pub(super) fn index(tape: &mut Tape<'_>, bytes: &[u8], lenient: bool) -> Result<
             Err(error) => (error.offset().unwrap_or(0), Err(error)),
             Ok(frame) => match judge(tape, bytes, format, frame.end) {
                 Trust::Whole => return Ok(frame),
-                Trust::WithBytesToSpare => (frame.end, Ok(())),
+                Trust::WithTrailingBytes => (frame.end, Ok(())),
                 Trust::None => continue,
             },
         };
@@ -76,7 +76,7 @@ pub(super) fn index(tape: &mut Tape<'_>, bytes: &[u8], lenient: bool) -> Result<
 
 enum Trust {
     Whole,
-    WithBytesToSpare,
+    WithTrailingBytes,
     /// The start of a cut file can read so by accident.
     None,
 }
@@ -95,7 +95,7 @@ fn judge(tape: &Tape<'_>, bytes: &[u8], format: NbtFormat, end: usize) -> Trust 
         _ if is_network && is_blank && bytes.len() > 2 => Trust::None,
         (true, kind) if kind != TagKind::Compound && has_header_shape(bytes) => Trust::None,
         (true, _) => Trust::Whole,
-        (false, _) if has_children => Trust::WithBytesToSpare,
+        (false, _) if has_children => Trust::WithTrailingBytes,
         (false, _) => Trust::None,
     }
 }

@@ -13,7 +13,7 @@ mod reader;
 mod text;
 mod unicode;
 
-pub(crate) use binary::{bytes_to_spare, not_a_compound};
+pub(crate) use binary::{not_a_compound, trailing_bytes};
 pub(crate) use detect::starts_like_nbt;
 pub use document::DocumentRef;
 pub(crate) use document::Frame;

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use super::binary::{Extent, bytes_to_spare};
+use super::binary::{Extent, trailing_bytes};
 use super::{DocumentRef, Expect, Format, Layout, NbtReadOptions, NbtWriteOptions, Reader, read_limited, with_reader};
 use crate::compress::Compression;
 use crate::error::{Error, InFile, Result};
@@ -45,7 +45,7 @@ fn take_only_root(document: DocumentRef<'_>, lenient: bool, named: &mut NamedTag
     let mut roots = document.roots();
     let Some((name, root)) = roots.next() else { return document.root().map(drop) };
     if !lenient && roots.next().is_some() {
-        return Err(bytes_to_spare(root.byte_range().end, document.size()));
+        return Err(trailing_bytes(root.byte_range().end, document.size()));
     }
     if name.held_bytes().is_none_or(|name| !name.is_empty()) {
         named.name = name.decode_key()?.into_owned();

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::binary::{bytes_to_spare, not_a_compound};
+use super::binary::{not_a_compound, trailing_bytes};
 use super::{DocumentRef, Frame, Reader};
 use crate::compress::{ChunkCompression, Compression, Ending};
 use crate::error::{Error, ErrorKind, Result};
@@ -66,7 +66,7 @@ impl Reader {
         decoder.arena.reset();
         let mut tape = Tape::new(&decoder.arena, Encoding::Big, limits, lenient);
         let bad_nbt = |error: Error| match error.kind() {
-            ErrorKind::MalformedData => error.reworded(|why| format!("bad NBT: {why}")),
+            ErrorKind::MalformedData => error.in_whole_input().reworded(|why| format!("bad NBT: {why}")),
             _ => error,
         };
         if let Some(kind) = bytes.first().and_then(|&id| TagKind::from_id(id)).filter(|&kind| kind != TagKind::Compound)
@@ -79,7 +79,7 @@ impl Reader {
             limits.check_size(bytes.len())?;
         }
         if end < bytes.len() && !lenient {
-            return Err(bytes_to_spare(end, bytes.len()));
+            return Err(trailing_bytes(end, bytes.len()));
         }
         Ok(DocumentRef::new(
             tape.finish(bytes),
@@ -122,7 +122,7 @@ impl DocumentRef<'_> {
         match (self.trailing().len(), self.frame.after_stream) {
             (0, 0) => None,
             (0, stray) => Some(Error::malformed(format_args!("{stray} bytes follow the compressed stream"))),
-            _ => Some(bytes_to_spare(self.frame.end, self.size())),
+            _ => Some(trailing_bytes(self.frame.end, self.size())),
         }
     }
 }

@@ -202,10 +202,11 @@ impl Decoder {
             _ => self.decompress(input, limits)?,
         };
         let mut bytes = if compression == Compression::None { input } else { self.inflater.output() };
+        let judged = |error: Error| if compression == Compression::None { error } else { error.in_whole_input() };
         match extent {
             Extent::At(_) => Limits::WIDEST.check_size(bytes.len())?,
             _ if bytes.is_empty() => {
-                return Err(Error::malformed("the file is empty, as a crash can leave it").at_offset(0));
+                return Err(judged(Error::cut_short("the file is empty, as a crash can leave it").at_offset(0)));
             }
             _ => limits.check_size(bytes.len())?,
         }
@@ -216,11 +217,11 @@ impl Decoder {
             Expect::Options(path) => ((!self.options.detect).then_some(Format::Binary(self.options.format)), path),
         };
         let frame = if let Some(Format::Binary(format)) = format {
-            self.arena.alloc(binary::index(&mut tape, bytes, format, extent, lenient)?)
+            self.arena.alloc(binary::index(&mut tape, bytes, format, extent, lenient).map_err(judged)?)
         } else {
             let reading = match format {
                 Some(text) => Err(TextHint::Is(text)),
-                None => detect(&mut tape, bytes, path, lenient)?,
+                None => detect(&mut tape, bytes, path, lenient).map_err(judged)?,
             };
             self.arena.alloc(match reading {
                 Ok(frame) => frame,
@@ -238,7 +239,7 @@ impl Decoder {
         match extent {
             Extent::At(offset) => limits.check_size(frame.end - offset)?,
             _ if lenient || frame.end == bytes.len() || document.trailing().is_empty() => {}
-            _ => return Err(binary::bytes_to_spare(frame.end, document.size())),
+            _ => return Err(binary::trailing_bytes(frame.end, document.size())),
         }
         Ok(document)
     }

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::foreign::{first_bare_key_is, has_json_name};
 use super::unicode::{Mark, decode};
 use super::{Format, Frame, Layout};
-use crate::diff::diff;
+use crate::diff::{KeyOrder, diff};
 use crate::error::{Error, ErrorKind, Result};
 use crate::json::typed::{self, Roots};
 use crate::kind::TagKind;
@@ -140,6 +140,6 @@ pub(super) fn check_reads_as(text: &str, lenient: bool, limits: Limits, expected
         return Err(refusal(&"the number of roots differs"));
     }
     roots.iter().zip(expected).try_for_each(|(root, (_, expected))| {
-        diff(root, expected, true, |path, _| Err(refusal(&format_args!("{path} differs"))))
+        diff(root, expected, KeyOrder::Compared, |path, _| Err(refusal(&format_args!("{path} differs"))))
     })
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
-use crate::text::Printable;
+use crate::escape::Printable;
 
 /// A region has a cell for each of its 32 by 32 chunks.
 pub(crate) const CELLS: usize = 1024;

@@ -5,7 +5,7 @@ use bumpalo::collections::Vec as ArenaVec;
 
 use super::pass::{self, Cursor, LONGEST_KEY, NO_PARENT, Stop};
 use super::{Indexed, Slot, UNFINISHED};
-use crate::error::{Error, Result};
+use crate::error::{Error, Limit, Result};
 use crate::kind::TagKind;
 use crate::limits::{Limits, string_too_long};
 use crate::memory;
@@ -149,7 +149,8 @@ impl<'a> Tape<'a> {
             (Stop::Full, _) => self.limits.too_many_tags(),
             (Stop::TooDeep, _) => self.limits.too_deep(),
             (Stop::LongString, _) => string_too_long(),
-            (Stop::LongKey, _) => Error::limit(stop),
+            (Stop::LongKey, _) => Error::limit(Limit::StringLength, stop),
+            (Stop::Cut | Stop::Overrun, _) => Error::cut_short(stop),
             (Stop::UnknownTag, Some(0)) => Error::malformed("the root is an End tag, which holds nothing"),
             (Stop::UnknownTag | Stop::UnknownElement, Some(id)) => Error::malformed(format_args!("{stop} {id}")),
             _ => Error::malformed(stop),

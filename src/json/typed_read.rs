@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::typed::{Envelope, MARKER, Roots, VERSION};
 use crate::compress::Compression;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Reason, Result};
 use crate::kind::TagKind;
 use crate::limits::{Budget, Limits};
 use crate::print::TYPE_NAMES;
@@ -19,7 +19,7 @@ use crate::wire::NbtFormat;
 
 pub(crate) fn read(text: &str, limits: Limits) -> Result<(Envelope, Roots)> {
     let budget = RefCell::new(limits.budget(3 * text.len()));
-    let context = Context { limits, budget, kind: Cell::new(ErrorKind::MalformedData) };
+    let context = Context { limits, budget, failure: Cell::new((ErrorKind::MalformedData, None)) };
     let mut json = serde_json::Deserializer::from_str(text);
     json.disable_recursion_limit();
     json.deserialize_map(File(&context)).and_then(|file| json.end().map(|()| file)).map_err(|error| {
@@ -34,21 +34,23 @@ pub(crate) fn read(text: &str, limits: Limits) -> Result<(Envelope, Roots)> {
         // serde_json counts a column in bytes.
         let line_text = text.split('\n').nth(line.saturating_sub(1)).unwrap_or_default();
         let column = line_text.char_indices().take_while(|&(at, _)| at < column).count();
-        Error::new(context.kind.get(), format_args!("typed JSON: {message:.200}")).at_line_column(line, column.max(1))
+        let (kind, reason) = context.failure.get();
+        let error = Error::new(kind, format_args!("typed JSON: {message:.200}")).at_line_column(line, column.max(1));
+        reason.into_iter().fold(error, Error::because)
     })
 }
 
 struct Context {
     limits: Limits,
     budget: RefCell<Budget>,
-    /// The kind of the error under way, which serde's errors cannot carry.
-    kind: Cell<ErrorKind>,
+    /// The kind and the reason of the error under way, which serde's errors cannot carry.
+    failure: Cell<(ErrorKind, Option<Reason>)>,
 }
 
 impl Context {
     fn pass<T, E: de::Error>(&self, result: Result<T>) -> Result<T, E> {
         result.map_err(|error| {
-            self.kind.set(error.kind());
+            self.failure.set((error.kind(), error.reason()));
             E::custom(error.message())
         })
     }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::matcher::MOST_AFTER_DESCEND;
 use super::{NbtPath, Op};
-use crate::error::{Error, Result};
+use crate::error::{Error, Limit, Result};
 use crate::limits::{DEPTH_CAP, Limits};
 use crate::snbt::Parser;
 use crate::step::is_bare_in_path;
@@ -62,9 +62,15 @@ impl<'t> PathParser<'t> {
         let mut last = self.ops.iter().rev().take(MOST_AFTER_DESCEND + 3);
         let after_descend = last.position(|op| matches!(op, Op::Descend)).unwrap_or(0);
         if after_descend > MOST_AFTER_DESCEND {
-            Err(Error::limit(format_args!("a path has more than the limit of {MOST_AFTER_DESCEND} steps after a `..`")))
+            Err(Error::limit(
+                Limit::PathLength,
+                format_args!("a path has more than the limit of {MOST_AFTER_DESCEND} steps after a `..`"),
+            ))
         } else if self.ops.len() > 2 * DEPTH_CAP {
-            Err(Error::limit(format_args!("a path has more steps than the depth limit of {DEPTH_CAP} can use")))
+            Err(Error::limit(
+                Limit::PathLength,
+                format_args!("a path has more steps than the depth limit of {DEPTH_CAP} can use"),
+            ))
         } else {
             Ok(())
         }

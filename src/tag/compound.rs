@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::node::typed_getters;
 use crate::text::NbtString;
 
-pub(super) type Entry = (Key, NbtTag);
+pub(super) type Pair = (Key, NbtTag);
 
 /// Up to this many keys, comparing them in order beats hashing.
 const MOST_UNINDEXED: usize = 128;
@@ -27,14 +27,14 @@ pub struct NbtCompound(Repr);
 
 #[derive(Clone)]
 enum Repr {
-    Small(Vec<Entry>),
+    Small(Vec<Pair>),
     Large(Box<Large>),
     Stored(Box<Stored<NbtCompound>>),
 }
 
 #[derive(Clone, Default)]
 struct Large {
-    entries: Vec<Entry>,
+    entries: Vec<Pair>,
     positions: HashTable<usize>,
     hasher: DefaultHashBuilder,
 }
@@ -90,7 +90,7 @@ impl NbtCompound {
     }
 
     #[inline]
-    fn from_distinct(entries: Vec<Entry>) -> Self {
+    fn from_distinct(entries: Vec<Pair>) -> Self {
         if entries.len() <= MOST_UNINDEXED {
             return Self(Repr::Small(entries));
         }
@@ -100,7 +100,7 @@ impl NbtCompound {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn entries(&self) -> &[Entry] {
+    pub(super) fn entries(&self) -> &[Pair] {
         match &self.0 {
             Repr::Small(entries) => entries,
             _ => self.other_entries(),
@@ -108,7 +108,7 @@ impl NbtCompound {
     }
 
     #[inline(never)]
-    fn other_entries(&self) -> &[Entry] {
+    fn other_entries(&self) -> &[Pair] {
         match &self.0 {
             Repr::Small(entries) => entries,
             Repr::Large(large) => &large.entries,
@@ -117,7 +117,7 @@ impl NbtCompound {
     }
 
     #[inline]
-    fn entries_mut(&mut self) -> &mut Vec<Entry> {
+    fn entries_mut(&mut self) -> &mut Vec<Pair> {
         self.open_for_changing();
         match &mut self.0 {
             Repr::Small(entries) => entries,
@@ -128,19 +128,19 @@ impl NbtCompound {
 
     /// Gives a new compound an empty vector to fill, after which `Repeats::resolve` must follow.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn fill(&mut self, empty: Vec<Entry>) -> &mut Vec<Entry> {
+    pub(super) fn fill(&mut self, empty: Vec<Pair>) -> &mut Vec<Pair> {
         mem::forget(mem::replace(&mut self.0, Repr::Small(empty)));
         let Repr::Small(entries) = &mut self.0 else { unreachable!() };
         entries
     }
 
-    fn into_entries(mut self) -> Vec<Entry> {
+    fn into_entries(mut self) -> Vec<Pair> {
         mem::take(self.entries_mut())
     }
 
     /// The entries that have been built so far.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn into_built(mut self) -> Vec<Entry> {
+    pub(super) fn into_built(mut self) -> Vec<Pair> {
         let repr = mem::replace(&mut self.0, Repr::Small(Vec::new()));
         mem::forget(self);
         match repr {
@@ -328,7 +328,7 @@ pub(super) struct Repeats {
 
 impl Repeats {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn note(&mut self, key: &Key, earlier: &[Entry]) {
+    pub fn note(&mut self, key: &Key, earlier: &[Pair]) {
         let fingerprint = key.fingerprint();
         let (word, bit) = (&mut self.seen[usize::from(fingerprint >> 6)], 1 << (fingerprint & 63));
         if *word & bit != 0 && !self.are_possible {
@@ -347,13 +347,13 @@ impl Repeats {
 
 /// Collects parsed entries.
 pub(crate) struct CompoundBuilder {
-    entries: Vec<Entry>,
+    entries: Vec<Pair>,
     repeats: Repeats,
 }
 
 impl CompoundBuilder {
     /// The memory that one entry takes, with its share of a hash index.
-    pub const ENTRY_COST: usize = size_of::<Entry>() + 24;
+    pub const ENTRY_COST: usize = size_of::<Pair>() + 24;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn with_capacity(capacity: usize) -> Self {
@@ -381,7 +381,7 @@ impl CompoundBuilder {
 
 /// Keeps each key's first position and last value, in place.
 #[inline(never)]
-fn without_repeats(entries: Vec<Entry>) -> NbtCompound {
+fn without_repeats(entries: Vec<Pair>) -> NbtCompound {
     let mut large = Box::new(Large { entries, ..Large::default() });
     let Large { entries, positions, hasher } = &mut *large;
     *positions = HashTable::with_capacity(entries.len());
@@ -447,10 +447,10 @@ impl<K: AsRef<str>, V: Into<NbtTag>> FromIterator<(K, V)> for NbtCompound {
 
 /// The entries of an [`NbtCompound`], borrowed.
 #[derive(Clone)]
-pub struct CompoundIter<'a>(slice::Iter<'a, Entry>);
+pub struct CompoundIter<'a>(slice::Iter<'a, Pair>);
 
 /// The entries of an [`NbtCompound`], owned.
-pub struct CompoundIntoIter(vec::IntoIter<Entry>);
+pub struct CompoundIntoIter(vec::IntoIter<Pair>);
 
 macro_rules! entry_iterator {
     ($iterator:ty, $source:ty, $item:ty, |$compound:ident| $start:expr, $convert:expr) => {

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::compound::{Entry, Repeats};
+use super::compound::{Pair, Repeats};
 use super::stored::{Backing, Stored};
 use super::{Borrowed, CompoundBuilder, Key, NbtCompound, NbtList, NbtTag, Spares};
 use crate::error::Result;
@@ -18,9 +18,9 @@ use crate::wire::{Wire, with_wire};
 
 macro_rules! with_converter {
     ($whole:expr, $source:expr, |$converter:ident| $work:expr) => {{
-        let (whole, source, mut borrowed) = ($whole, $source, Borrowed::new());
+        let (whole, provenance, mut borrowed) = ($whole, $source, Borrowed::new());
         with_wire!(whole.encoding, W => {
-            let mut $converter = Converter::<W> { whole, source, spares: borrowed.get(), wire: PhantomData };
+            let mut $converter = Converter::<W> { whole, provenance, spares: borrowed.get(), wire: PhantomData };
             $work
         })
     }};
@@ -94,16 +94,16 @@ impl NbtRef<'_> {
 
     fn convert(self) -> Result<NbtTag> {
         let mut tag = None;
-        with_converter!(self.indexed, self.source(), |converter| converter.tag(self, &mut tag))
+        with_converter!(self.indexed, self.provenance(), |converter| converter.tag(self, &mut tag))
             .map_err(|error| self.locate(error))?;
         Ok(tag.unwrap_or(NbtTag::Byte(0)))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn source(self) -> Source<'static> {
+    fn provenance(self) -> Provenance<'static> {
         let may_store =
             self.kind().nests() && (self.weight() >= FEWEST_STORED || self.byte_range().len() > BYTES_PER_TAG);
-        may_store.then(|| self.canonical_depth()).flatten().map_or(Source::Unchecked, Source::Checked)
+        may_store.then(|| self.canonical_depth()).flatten().map_or(Provenance::Unchecked, Provenance::Checked)
     }
 
     /// How many tags building a list or a compound would make, roughly.
@@ -129,7 +129,7 @@ impl CompoundRef<'_> {
     pub(crate) fn build_in(self, compound: &mut NbtCompound) -> Result<()> {
         let tag = self.as_node();
         tag.check_cost()?;
-        with_converter!(tag.indexed, tag.source(), |converter| converter.compound(tag, compound))
+        with_converter!(tag.indexed, tag.provenance(), |converter| converter.compound(tag, compound))
             .map_err(|error| tag.locate(error))
     }
 }
@@ -145,7 +145,7 @@ impl Stored<NbtCompound> {
     #[inline(never)]
     pub(super) fn open(&self, purpose: Purpose) -> NbtCompound {
         let (mut compound, indexed) = (NbtCompound::new(), &self.backing.indexed());
-        with_converter!(indexed, Source::Stored(&self.backing, purpose), |converter| converter
+        with_converter!(indexed, Provenance::Stored(&self.backing, purpose), |converter| converter
             .entries(self.index, &mut compound))
         .expect("the strings were checked");
         compound
@@ -156,7 +156,7 @@ impl Stored<NbtList> {
     #[inline(never)]
     pub(super) fn open(&self, purpose: Purpose) -> NbtList {
         let (mut list, indexed) = (NbtList::new(), &self.backing.indexed());
-        with_converter!(indexed, Source::Stored(&self.backing, purpose), |converter| converter
+        with_converter!(indexed, Provenance::Stored(&self.backing, purpose), |converter| converter
             .elements(self.index, &mut list))
         .expect("the strings were checked");
         list
@@ -172,17 +172,17 @@ impl ListRef<'_> {
 
 /// Where a tag goes. Each is built in its place, since moving a tag that was just written stalls
 /// the processor for longer than building it takes.
-trait Place {
+trait Target {
     fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag>;
 }
 
-impl Place for Option<NbtTag> {
+impl Target for Option<NbtTag> {
     fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag> {
         Some(self.insert(tag))
     }
 }
 
-impl Place for Vec<NbtTag> {
+impl Target for Vec<NbtTag> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag> {
         push_reserved(self, tag)
@@ -190,7 +190,7 @@ impl Place for Vec<NbtTag> {
 }
 
 /// An entry that has its key and a placeholder.
-impl Place for Entry {
+impl Target for Pair {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag> {
         std::mem::forget(std::mem::replace(&mut self.1, tag));
@@ -212,7 +212,7 @@ pub(super) fn push_reserved<T>(vec: &mut Vec<T>, value: T) -> Option<&mut T> {
 
 /// What is known of the bytes, which decides whether a container can stay in them.
 #[derive(Clone, Copy)]
-enum Source<'a> {
+enum Provenance<'a> {
     Unchecked,
     /// They are canonical, and at most this deep.
     Checked(usize),
@@ -221,7 +221,7 @@ enum Source<'a> {
 
 struct Converter<'a, W> {
     whole: &'a Indexed<'a>,
-    source: Source<'a>,
+    provenance: Provenance<'a>,
     spares: &'a mut Spares,
     wire: PhantomData<W>,
 }
@@ -234,7 +234,7 @@ impl<'a, W: Wire> Converter<'a, W> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn tag(&mut self, tag: NbtRef<'_>, place: &mut impl Place) -> Result<()> {
+    fn tag(&mut self, tag: NbtRef<'_>, place: &mut impl Target) -> Result<()> {
         match tag.kind() {
             TagKind::List => match place.put(NbtTag::List(NbtList::of_kind(tag.element_kind().unwrap_or_default()))) {
                 Some(NbtTag::List(target)) if tag.elements().len() > 0 => self.list(tag, target),
@@ -249,7 +249,7 @@ impl<'a, W: Wire> Converter<'a, W> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn leaf(&mut self, tag: NbtRef<'_>, place: &mut impl Place) -> Result<()> {
+    fn leaf(&mut self, tag: NbtRef<'_>, place: &mut impl Target) -> Result<()> {
         match tag.value() {
             Value::Byte(value) => _ = place.put(NbtTag::Byte(value)),
             Value::Short(value) => _ = place.put(NbtTag::Short(value)),
@@ -282,17 +282,17 @@ impl<'a, W: Wire> Converter<'a, W> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, tag: NbtRef<'_>) -> Option<(Arc<Backing>, usize)> {
         let weight = tag.weight();
-        let depth = match self.source {
+        let depth = match self.provenance {
             _ if weight < FEWEST_STORED => return None,
-            Source::Unchecked => return None,
-            Source::Stored(_, Purpose::Reading) if weight < FEWEST_STORED_IN_READING => return None,
-            Source::Stored(backing, purpose)
+            Provenance::Unchecked => return None,
+            Provenance::Stored(_, Purpose::Reading) if weight < FEWEST_STORED_IN_READING => return None,
+            Provenance::Stored(backing, purpose)
                 if purpose == Purpose::Reading || backing.is_large_part(tag.slot_index()) =>
             {
                 return Some((Arc::clone(backing), tag.slot_index()));
             }
-            Source::Stored(backing, _) => backing.depth,
-            Source::Checked(depth) => depth,
+            Provenance::Stored(backing, _) => backing.depth,
+            Provenance::Checked(depth) => depth,
         };
         let tag = NbtRef::of_slot(self.whole, tag.slot_index(), tag.slot());
         (tag.byte_range().len() / BYTES_PER_TAG < weight).then(|| (Backing::copy_of(tag, depth), 0))
@@ -331,7 +331,7 @@ impl<'a, W: Wire> Converter<'a, W> {
         let indexed = &self.indexed();
         let children = indexed.children(index);
         let len = children.clone().count();
-        let may_repeat = matches!(self.source, Source::Unchecked);
+        let may_repeat = matches!(self.provenance, Provenance::Unchecked);
         let (entries, mut repeats) = (target.fill(self.spares.entries.take(len)), Repeats::default());
         for (index, slot) in children {
             let entry = match Key::from_prefix(&indexed.bytes[slot.key().start..], slot.key_len()) {
@@ -356,9 +356,9 @@ impl<'a, W: Wire> Converter<'a, W> {
     fn push_rare_key<'e>(
         &self,
         slot: Slot,
-        entries: &'e mut Vec<Entry>,
+        entries: &'e mut Vec<Pair>,
         repeats: &mut Repeats,
-    ) -> Result<Option<&'e mut Entry>> {
+    ) -> Result<Option<&'e mut Pair>> {
         let key = Key::new(&self.whole.text(slot.key()).decode_key()?);
         repeats.note(&key, entries);
         Ok(push_reserved(entries, (key, NbtTag::Byte(0))))

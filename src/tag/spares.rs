@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::mem;
 
 use super::NbtTag;
-use super::compound::Entry;
+use super::compound::Pair;
 use crate::text::NbtString;
 
 const SHELF_BYTES: usize = 256 << 10;
@@ -26,7 +26,7 @@ thread_local! {
 #[derive(Default)]
 pub(crate) struct Spares {
     strings: [Vec<String>; STRING_SHELVES],
-    pub(super) entries: Shelves<Entry>,
+    pub(super) entries: Shelves<Pair>,
     pub elements: Shelves<NbtTag>,
 }
 
@@ -140,7 +140,7 @@ impl Spares {
         }
     }
 
-    pub(super) fn keep_entries(&mut self, mut entries: Vec<Entry>) {
+    pub(super) fn keep_entries(&mut self, mut entries: Vec<Pair>) {
         for (_, value) in entries.drain(..) {
             self.keep(value);
         }

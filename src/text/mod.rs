@@ -11,7 +11,6 @@ pub(crate) use ascii::{ascii_str, plain_str};
 pub(crate) use charset::{Charset, Decoded, longest_run_with_one_spelling};
 pub use owned::NbtString;
 pub(crate) use plain::{append_short, append_within, copy_if_plain, is_plain, same_bytes, short_plain};
-pub use quote::Printable;
-pub(crate) use quote::{Escapes, quote, quote_text};
+pub(crate) use quote::quote_text;
 pub(crate) use str_ref::PADDED;
 pub use str_ref::StrRef;

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::Note;
 use super::pool::Outbox;
 use crate::error::{Error, Result};
+use crate::escape::Printable;
 use crate::game::position::ChunkPos;
 use crate::store::RecordKey;
-use crate::text::Printable;
 
 /// One piece of news from a walk.
 #[derive(Debug)]

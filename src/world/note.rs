@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::Location;
-use crate::text::Printable;
+use crate::escape::Printable;
 
 /// Something that the user should know. It displays as one line.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,8 +3,8 @@
 use nbtkit::ErrorKind::{InvalidArgument, MalformedData, UnexpectedTagType};
 use nbtkit::NbtFormat::{Java, Network};
 use nbtkit::{
-    Compression, Document, Edit, NamedTag, NbtList, NbtReadOptions, NbtTag, NbtWriteOptions, Reader, TagKind, nbt,
-    read_bytes, read_bytes_all, read_bytes_at, write_bytes,
+    Compression, Document, Edit, KeyOrder, NamedTag, NbtList, NbtReadOptions, NbtTag, NbtWriteOptions, Reader, TagKind,
+    nbt, read_bytes, read_bytes_all, read_bytes_at, write_bytes,
 };
 
 use crate::support::*;
@@ -159,7 +159,7 @@ fn a_repeated_key_gives_its_last_value_at_its_first_position() {
         assert_eq!(results(&path(text), view), [("a".into(), "3b".into())]);
         assert_eq!(held.view().splice(&Edit::remove(path(text))).unwrap(), Some(encode(&tag("{b:2b}"), Java)));
     }
-    assert_eq!(differences(view, &tag("{a:3b,b:2b}"), false), [""; 0]);
+    assert_eq!(differences(view, &tag("{a:3b,b:2b}"), KeyOrder::Ignored), [""; 0]);
 }
 
 #[test]

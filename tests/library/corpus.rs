@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use nbtkit::region::Region;
-use nbtkit::{Compression, DocumentRef, Format, NbtReadOptions, Reader, snbt};
+use nbtkit::{Compression, DocumentRef, Format, KeyOrder, NbtReadOptions, Reader, snbt};
 use sha2::{Digest, Sha256};
 
 use crate::support::*;
@@ -81,7 +81,7 @@ fn assert_survives_every_format(document: DocumentRef<'_>, reader: &mut Reader) 
         let back = reader.read_as(&other, format).unwrap();
         assert_eq!(back.roots().count(), roots.len());
         for ((_, back), root) in back.roots().zip(&roots) {
-            assert_eq!(differences(back, root, true), [""; 0], "{format}");
+            assert_eq!(differences(back, root, KeyOrder::Compared), [""; 0], "{format}");
         }
     }
 }

@@ -1,12 +1,12 @@
 //! The structural diff.
 
-use nbtkit::{NbtList, TagKind, nbt};
+use nbtkit::{KeyOrder, NbtList, TagKind, nbt};
 
 use crate::support::*;
 
 #[track_caller]
 fn check(a: &str, b: &str, expected: &str) {
-    assert_eq!(differences(&tag(a), &tag(b), false).join(" "), expected);
+    assert_eq!(differences(&tag(a), &tag(b), KeyOrder::Ignored).join(" "), expected);
 }
 
 #[test]
@@ -30,21 +30,21 @@ fn one_insertion_is_one_difference() {
 #[test]
 fn key_order_counts_only_when_asked() {
     let (a, b) = (tag("{c:{a:1,b:2}}"), tag("{c:{b:2,a:1}}"));
-    assert_eq!(differences(&a, &b, false), [""; 0]);
-    assert_eq!(differences(&a, &b, true), ["^c"]);
-    assert_eq!(differences(&tag("{a:1,b:2}"), &tag("{a:1,n:0,b:2}"), true), ["+n"]);
+    assert_eq!(differences(&a, &b, KeyOrder::Ignored), [""; 0]);
+    assert_eq!(differences(&a, &b, KeyOrder::Compared), ["^c"]);
+    assert_eq!(differences(&tag("{a:1,b:2}"), &tag("{a:1,n:0,b:2}"), KeyOrder::Compared), ["+n"]);
 }
 
 #[test]
 fn what_snbt_cannot_carry_never_counts() {
     let root = nbt!({ "l": NbtList::of_kind(TagKind::Byte), "n": f32::from_bits(0xFFC0_0001) });
-    assert_eq!(differences(&root, &tag("{l:[],n:NaNf}"), true), [""; 0]);
+    assert_eq!(differences(&root, &tag("{l:[],n:NaNf}"), KeyOrder::Compared), [""; 0]);
 }
 
 #[test]
 fn encodings_do_not_count() {
     let held = FORMATS.map(|format| document(&every_type(), format));
     for (a, b) in held.iter().flat_map(|a| held.iter().map(move |b| (a, b))) {
-        assert_eq!(differences(a.root().unwrap(), b.root().unwrap(), true), [""; 0]);
+        assert_eq!(differences(a.root().unwrap(), b.root().unwrap(), KeyOrder::Compared), [""; 0]);
     }
 }

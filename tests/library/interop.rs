@@ -2,7 +2,7 @@
 
 use fastnbt::{ByteArray, IntArray, LongArray, Value};
 use nbtkit::NbtFormat::Java;
-use nbtkit::{NbtTag, read_bytes};
+use nbtkit::{KeyOrder, NbtTag, read_bytes};
 use proptest::prelude::*;
 
 use crate::support::*;
@@ -30,7 +30,7 @@ fn theirs(tag: &NbtTag) -> Option<Value> {
 fn check(root: &NbtTag, value: &Value) {
     assert_eq!(&fastnbt::from_bytes::<Value>(&encode(root, Java)).unwrap(), value);
     let read = read_bytes(&fastnbt::to_bytes(value).unwrap(), &strict(Java)).unwrap();
-    assert_eq!(differences(&read.tag, root, false), [""; 0]);
+    assert_eq!(differences(&read.tag, root, KeyOrder::Ignored), [""; 0]);
 }
 
 #[test]

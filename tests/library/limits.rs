@@ -4,8 +4,8 @@ use nbtkit::ErrorKind::LimitExceeded;
 use nbtkit::NbtFormat::Java;
 use nbtkit::snbt::{self, ParseOptions};
 use nbtkit::{
-    Condition, DEPTH_CAP, Document, Edit, Format, Literal, Missing, NbtPath, NbtReadOptions, NbtTag, NbtWriteOptions,
-    SearchOptions, nbt, read_bytes, read_from, write_bytes,
+    Condition, DEPTH_CAP, Document, Edit, Format, KeyOrder, Literal, Missing, NbtPath, NbtReadOptions, NbtTag,
+    NbtWriteOptions, SearchOptions, nbt, read_bytes, read_from, write_bytes,
 };
 
 use crate::support::*;
@@ -145,7 +145,7 @@ fn assert_every_operation_works(depth: usize, stack: usize) {
         run("preview", &|root, _| set.preview(root, |_| Ok(())).unwrap() == 1);
         run("merge", &|root, _| Edit::merge(path("."), changed()).apply(&mut root.clone()).unwrap() == 1);
         run("set_deep", &|root, _| Edit::set(path("."), changed()).apply(&mut root.clone()).unwrap() == 1);
-        run("diff", &|_, held| differences(held.root().unwrap(), &changed(), true).len() == 1);
+        run("diff", &|_, held| differences(held.root().unwrap(), &changed(), KeyOrder::Compared).len() == 1);
         run("search", &|_, held| hits(held, "x", SearchOptions::default()).len() == 1);
         run("largest_paths", &|_, held| held.root().unwrap().largest_paths(depth).len() >= depth - 1);
         #[cfg(feature = "typed-json")]

@@ -11,6 +11,7 @@ mod detection;
 mod diffs;
 mod edits;
 mod encodings;
+mod errors;
 mod floats;
 mod interop;
 mod json;

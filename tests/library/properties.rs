@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use nbtkit::snbt::{self, Style};
 use nbtkit::{
-    AsNode, Compression, Document, Edit, Format, Literal, Missing, NamedTag, NbtFormat, NbtTag, NbtWriteOptions,
-    SearchOptions, json, read_bytes, write_bytes,
+    AsNode, Compression, Document, Edit, Format, KeyOrder, Literal, Missing, NamedTag, NbtFormat, NbtTag,
+    NbtWriteOptions, SearchOptions, json, read_bytes, write_bytes,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -139,7 +139,7 @@ proptest! {
     #[test]
     fn snbt_keeps_every_value(value in arbitrary::java_value()) {
         let once = snbt::parse(&snbt::write(&value)?)?;
-        assert_eq!(differences(&value, &once, true), [""; 0]);
+        assert_eq!(differences(&value, &once, KeyOrder::Compared), [""; 0]);
         assert_eq!(snbt::parse(&snbt::write(&once)?)?, once);
         assert_eq!(snbt::parse(&snbt::write_pretty(&value)?)?, once);
     }
@@ -185,8 +185,8 @@ proptest! {
         for (key, value) in root.as_compound().unwrap() {
             assert_eq!(&view.get(key).unwrap().to_tag()?, value);
         }
-        assert_eq!(differences(view, &root, true), [""; 0]);
-        assert_eq!(differences(view, other_held.root()?, true), differences(&root, &other, true));
+        assert_eq!(differences(view, &root, KeyOrder::Compared), [""; 0]);
+        assert_eq!(differences(view, other_held.root()?, KeyOrder::Compared), differences(&root, &other, KeyOrder::Compared));
     }
 
     #[test]

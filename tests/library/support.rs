@@ -6,8 +6,8 @@ use std::io::Write;
 use flate2::write::GzEncoder;
 use nbtkit::snbt::{self, ParseOptions};
 use nbtkit::{
-    AsNode, Compression, Difference, Document, DocumentRef, ErrorKind, Format, Layout, NamedTag, NbtFormat, NbtPath,
-    NbtReadOptions, NbtString, NbtTag, Reader, Result, SearchOptions, TextSearch, diff,
+    AsNode, Compression, Difference, Document, DocumentRef, ErrorKind, Format, KeyOrder, Layout, NamedTag, NbtFormat,
+    NbtPath, NbtReadOptions, NbtString, NbtTag, Reader, Result, SearchOptions, TextSearch, diff,
 };
 
 pub const FORMATS: [NbtFormat; 5] =
@@ -140,7 +140,7 @@ pub fn select(path: &NbtPath, root: &NbtTag) -> Vec<String> {
 }
 
 /// Each difference as a sign (`+`, `-`, `~`, or `^` for order) and a path.
-pub fn differences<'a, 'b>(a: impl AsNode<'a>, b: impl AsNode<'b>, order: bool) -> Vec<String> {
+pub fn differences<'a, 'b>(a: impl AsNode<'a>, b: impl AsNode<'b>, order: KeyOrder) -> Vec<String> {
     let mut all = Vec::new();
     diff(a, b, order, |path, difference| {
         let sign = match difference {

@@ -2,7 +2,8 @@
 
 use nbtkit::ErrorKind::UnsupportedFeature;
 use nbtkit::{
-    Compression, Document, Edit, Format, Literal, Missing, NbtReadOptions, NbtTag, Node, Reader, TagRef, nbt, snbt,
+    Compression, Document, Edit, Format, KeyOrder, Literal, Missing, NbtReadOptions, NbtTag, Node, Reader, TagRef, nbt,
+    snbt,
 };
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -257,7 +258,7 @@ fn careless_text() -> impl Strategy<Value = String> {
 #[track_caller]
 fn assert_edited(old: &str, new: Vec<u8>, expected: &NbtTag) {
     let new = String::from_utf8(new).unwrap();
-    assert_eq!(differences(&tag(&new), expected, true), [""; 0], "{new}");
+    assert_eq!(differences(&tag(&new), expected, KeyOrder::Compared), [""; 0], "{new}");
     assert_eq!(new.matches("kept").count(), old.matches("kept").count(), "{new}");
 }
 

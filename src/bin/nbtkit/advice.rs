@@ -4,7 +4,18 @@ use std::io;
 
 use nbtkit::region::ChunkPos;
 use nbtkit::world::Note;
-use nbtkit::{Error, Reason};
+use nbtkit::{Error, Limit, Printable, Reason};
+
+/// The error's text, in which the option that sets a limit is followed by its flag.
+pub fn with_flags(error: &Error) -> String {
+    let (option, flag) = match error.reason() {
+        Some(Reason::Limit(Limit::Depth)) => ("max_depth", "--max-depth"),
+        Some(Reason::Limit(Limit::Size | Limit::Tags | Limit::Memory)) => ("max_decompressed_size", "--max-size"),
+        _ => return error.to_string(),
+    };
+    let message = Printable(error.message()).to_string();
+    error.to_string().replacen(&message, &message.replacen(option, &format!("{option} ({flag})"), 1), 1)
+}
 
 /// What follows the error's own text.
 pub fn on_error(error: &Error) -> String {

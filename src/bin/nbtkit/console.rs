@@ -135,7 +135,7 @@ impl Console {
     }
 
     pub fn fail(&self, error: Error) {
-        self.note(format_args!("{error}{}", advice::on_error(&error)));
+        self.note(format_args!("{}{}", advice::with_flags(&error), advice::on_error(&error)));
         lock(&self.state).has_failed = true;
     }
 

@@ -11,6 +11,7 @@ use nbtkit::{
 };
 
 use crate::Outcome;
+use crate::advice::with_flags;
 use crate::console::Console;
 use crate::flags::{SHARED_FORMATS, usage_error};
 
@@ -85,7 +86,10 @@ impl Args {
         if let Some(Err(error)) = &old
             && (error.kind() == ErrorKind::LimitExceeded || is_damaged(error))
         {
-            return Err(usage_error(format_args!("{error}; to replace this file, name its format with --to")));
+            return Err(usage_error(format_args!(
+                "{}; to replace this file, name its format with --to",
+                with_flags(error)
+            )));
         }
         if document.may_be_plain_json() {
             let why =
@@ -141,9 +145,9 @@ impl Args {
             .map(|(number, (name, root))| (old_names.get(number).map_or(name, |old| old.0), root));
         let write = |out: &mut dyn Write| layout.write(out, roots, trailing);
         // An error in the input must not be reported under the output's name.
-        document
-            .validate()
-            .map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", self.input.display())))?;
+        document.validate().map_err(|error| {
+            Error::new(error.kind(), format_args!("{}: {}", self.input.display(), with_flags(&error)))
+        })?;
         match &guard {
             Some((_, before_reading)) => nbtkit::replace_unchanged_file(&self.output, *before_reading, write)?,
             None => write(&mut console)?,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use nbtkit::world::{Delta, DeltaKind, Event};
-use nbtkit::{Difference, Result};
+use nbtkit::{Difference, KeyOrder, Result};
 
 use crate::Outcome;
 use crate::console::{Console, until_pipe_closes};
@@ -27,7 +27,7 @@ impl Args {
         let (look, mut differs) = (console.look, false);
         until_pipe_closes(console.walk([self.a]).diff(
             &console.walk([self.b]),
-            self.order,
+            if self.order { KeyOrder::Compared } else { KeyOrder::Ignored },
             |delta, out| Pieces::send(out, |text| look.line(text, |line| describe(line, delta))),
             |event| {
                 differs |= matches!(event, Event::Item(_));

@@ -6,6 +6,7 @@ use nbtkit::world::Event;
 use nbtkit::{Edit, Error, Literal, Missing, NbtPath, Result};
 
 use crate::Outcome;
+use crate::advice::with_flags;
 use crate::console::Console;
 use crate::flags::{Where, parse, usage_error};
 use crate::line::Pieces;
@@ -121,8 +122,9 @@ impl ValueArgs {
         if self.value.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic)) {
             return Err(usage_error(format_args!("unknown flag {}; if it is the value, add --text", self.value)));
         }
-        parse("value", &self.value)
-            .map_err(|error| Error::new(error.kind(), format_args!("{error}; for a plain string, add --text")))
+        parse("value", &self.value).map_err(|error| {
+            Error::new(error.kind(), format_args!("{}; for a plain string, add --text", with_flags(&error)))
+        })
     }
 }
 

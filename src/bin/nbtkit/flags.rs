@@ -7,6 +7,8 @@ use nbtkit::region::ChunkPos;
 use nbtkit::world::InputFormat;
 use nbtkit::{Condition, Error, ErrorKind, NbtPath, NbtReadOptions, Result};
 
+use crate::advice::with_flags;
+
 pub const SHARED_FORMATS: [&str; 7] =
     ["java", "java-network", "bedrock", "bedrock-level", "bedrock-network", "snbt", "typed-json"];
 
@@ -82,8 +84,9 @@ pub fn usage_error(message: impl Display) -> Error {
 /// Parses an argument, and names it in an error.
 pub fn parse<T: std::str::FromStr<Err = Error>>(what: &str, text: &str) -> Result<T> {
     let more = if text.chars().nth(80).is_some() { "…" } else { "" };
-    text.parse()
-        .map_err(|error: Error| Error::new(error.kind(), format_args!("bad {what} '{text:.80}{more}': {error}")))
+    text.parse().map_err(|error: Error| {
+        Error::new(error.kind(), format_args!("bad {what} '{text:.80}{more}': {}", with_flags(&error)))
+    })
 }
 
 #[derive(clap::Args)]

@@ -22,9 +22,9 @@ pub(super) fn last_line(gap: &str) -> (&str, &str) {
     gap.split_at(gap.rfind(['\r', '\n']).map_or(0, |at| at + 1))
 }
 
-/// Where a value goes.
+/// The text around a value, which decides how it is laid out.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'t> {
+pub(super) struct Surroundings<'t> {
     /// The indent and the end of the line that it starts on.
     pub indent: &'t str,
     pub newline: &'t str,
@@ -151,8 +151,8 @@ impl<'t> Habits<'t> {
         }
     }
 
-    pub fn place_of_root(&self) -> Place<'t> {
-        Place { indent: "", newline: self.newline, has_own_line: self.step.is_some(), in_array: false }
+    pub fn place_of_root(&self) -> Surroundings<'t> {
+        Surroundings { indent: "", newline: self.newline, has_own_line: self.step.is_some(), in_array: false }
     }
 
     /// Writes a new entry or element, in the manner of the last of its `neighbours` that fits.
@@ -162,7 +162,7 @@ impl<'t> Habits<'t> {
         (key, value): Child<'_>,
         index: usize,
         neighbours: &[Outline],
-        place: Place<'_>,
+        place: Surroundings<'_>,
     ) -> Result<()> {
         self.write_label(out, key, index, neighbours.last())?;
         let near = || neighbours.iter().rev().take(NEAREST).filter(|old| old.kind == value.kind());
@@ -198,7 +198,13 @@ impl<'t> Habits<'t> {
     }
 
     /// Writes a new value.
-    pub fn write(&self, out: &mut String, tag: NbtRef<'_>, model: Option<Model<'_>>, place: Place<'_>) -> Result<()> {
+    pub fn write(
+        &self,
+        out: &mut String,
+        tag: NbtRef<'_>,
+        model: Option<Model<'_>>,
+        place: Surroundings<'_>,
+    ) -> Result<()> {
         self.limits.check_size(out.len())?;
         let model = model.filter(|model| model.outline.kind == tag.kind());
         if let Some(uuid) = model.and_then(|model| self.uuid(tag, model)) {
@@ -220,7 +226,7 @@ impl<'t> Habits<'t> {
     }
 
     /// Writes the inside of a container that had no items, and only `old` between its brackets.
-    pub fn fill(&self, out: &mut String, old: &str, tag: NbtRef<'_>, place: Place<'_>) -> Result<()> {
+    pub fn fill(&self, out: &mut String, old: &str, tag: NbtRef<'_>, place: Surroundings<'_>) -> Result<()> {
         if tag.entries().next().is_none() && tag.elements().len() == 0 {
             out.push_str(old);
             return Ok(());
@@ -234,7 +240,7 @@ impl<'t> Habits<'t> {
         out: &mut String,
         tag: NbtRef<'_>,
         model: Option<&Outline>,
-        place: Place<'_>,
+        place: Surroundings<'_>,
         kept: &str,
     ) -> Result<()> {
         let unwrap = self.lenient && is_mixed(tag);
@@ -255,7 +261,7 @@ impl<'t> Habits<'t> {
             let space = if in_array && self.inline_joint.ends_with(' ') { " " } else { "" };
             ([opening.unwrap_or(space), "", ""], [self.inline_joint, "", ""], [opening.unwrap_or_default(), ""])
         };
-        let inner = Place { indent: &indent, has_own_line: has_lines, in_array, ..place };
+        let inner = Surroundings { indent: &indent, has_own_line: has_lines, in_array, ..place };
         for (index, child) in children.enumerate() {
             out.extend(if index == 0 { start } else { joint });
             self.write_child(out, child, index, neighbours, inner)?;
@@ -275,7 +281,7 @@ impl<'t> Habits<'t> {
 
     /// A number or a string: what the printer gives, respelled as the model is.
     #[inline(never)]
-    fn leaf(&self, tag: NbtRef<'_>, model: Option<Model<'_>>, place: Place<'_>) -> Result<String> {
+    fn leaf(&self, tag: NbtRef<'_>, model: Option<Model<'_>>, place: Surroundings<'_>) -> Result<String> {
         let mut new = snbt::write(tag)?;
         let is_alike = model.is_some_and(|model| model.is_alike);
         let old = model.map(|model| model.outline).or(self.firsts[usize::from(tag.kind().id())]);

@@ -7,7 +7,7 @@ mod habits;
 mod pairing;
 mod rows;
 
-use habits::{Habits, Model, Place};
+use habits::{Habits, Model, Surroundings};
 use pairing::Pairs;
 use rows::Rows;
 
@@ -103,7 +103,7 @@ struct Rewriter<'t> {
 }
 
 impl<'t> Rewriter<'t> {
-    fn value(&mut self, outline: &Outline, tag: Versions<'_>, place: Place<'_>) -> Result<()> {
+    fn value(&mut self, outline: &Outline, tag: Versions<'_>, place: Surroundings<'_>) -> Result<()> {
         if stored(tag.old) == stored(tag.new) {
             self.out.push_str(outline.value(self.text));
             return Ok(());
@@ -160,7 +160,7 @@ impl<'t> Rewriter<'t> {
         open: usize,
         items: &[Outline],
         tag: Versions<'_>,
-        place: Place<'_>,
+        place: Surroundings<'_>,
     ) -> Result<()> {
         let (text, close) = (self.text, outline.end() - 1);
         self.out.push_str(&text[outline.start()..open]);
@@ -181,7 +181,7 @@ impl<'t> Rewriter<'t> {
         rows: &mut Rows<'_>,
         children: &Children<'_>,
         tag: Versions<'_>,
-        outer: Place<'_>,
+        outer: Surroundings<'_>,
     ) -> Result<()> {
         let (text, items) = (self.text, rows.items);
         let position_of = |row: usize| children.positions.get(row).copied().unwrap_or(row);

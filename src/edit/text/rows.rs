@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::habits::{Habits, Place, last_line, line_end};
+use super::habits::{Habits, Surroundings, last_line, line_end};
 use crate::snbt::Outline;
 
 /// What surrounds one item.
@@ -72,14 +72,19 @@ impl<'t> Rows<'t> {
         Row { before, to_comma, after: split_first_line(self.gap_before(row + 1)).0, starts_line }
     }
 
-    pub fn place<'p>(&self, row: usize, outer: Place<'p>) -> Place<'p>
+    pub fn place<'p>(&self, row: usize, outer: Surroundings<'p>) -> Surroundings<'p>
     where
         't: 'p,
     {
         let Row { before, starts_line, after, .. } = self.row(row);
         let newline = line_end(after).unwrap_or(outer.newline);
         let indent = if starts_line { last_line(before).1 } else { outer.indent };
-        Place { indent, newline, has_own_line: starts_line, in_array: self.text[..self.inside.start].ends_with(';') }
+        Surroundings {
+            indent,
+            newline,
+            has_own_line: starts_line,
+            in_array: self.text[..self.inside.start].ends_with(';'),
+        }
     }
 
     /// The rest of the opening bracket's line goes before whatever becomes of the first item.

@@ -8,7 +8,7 @@ use zerocopy::{FromZeros, IntoBytes};
 use super::prefix::{EXTERNAL, PREFIX, Prefix};
 use super::read::Fit;
 use super::{ChunkCompression, Header, Region, SECTOR, Sectors};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Limit, Result};
 use crate::file::Reader;
 
 /// How many bytes are copied at once.
@@ -106,7 +106,7 @@ fn header_of(entries: &[Placed<'_>]) -> Result<Header> {
     let mut first = size_of::<Header>() / SECTOR;
     for entry in entries {
         if first >= 1 << 24 || entry.size() >= i32::MAX as u64 {
-            return Err(Error::new(ErrorKind::LimitExceeded, "the chunks are too large for one region file"));
+            return Err(Error::limit(Limit::RegionSize, "the chunks are too large for one region file"));
         }
         let count = entry.size().div_ceil(SECTOR as u64) as usize;
         header.places[entry.cell].set(Sectors { first, count }.entry());

@@ -11,7 +11,7 @@ use super::prefix::{PREFIX, Prefix};
 use super::{CELLS, ChunkCompression, ChunkPos, MOST_SECTORS, Region, SECTOR, origin_in_name};
 use crate::compress::{Inflater, compress_chunk};
 use crate::error::{Error, InFile, Reason, Result};
-use crate::file::{NbtReadOptions, Reader, bytes_to_spare};
+use crate::file::{NbtReadOptions, Reader, trailing_bytes};
 use crate::game::files::hides_older_region;
 use crate::limits::Limits;
 use crate::save::{
@@ -119,7 +119,7 @@ impl RegionWriter {
             ..NbtReadOptions::new(NbtFormat::Java)
         });
         let checked = reader.read_at(&nbt, 0).and_then(|chunk| match chunk.root()?.byte_range().end {
-            end if end < nbt.len() => Err(bytes_to_spare(end, nbt.len())),
+            end if end < nbt.len() => Err(trailing_bytes(end, nbt.len())),
             _ => Ok(()),
         });
         checked.map_err(|error| self.old.blame(Some(cell), error))?;

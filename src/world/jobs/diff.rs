@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::diff::Difference;
+use crate::diff::{Difference, KeyOrder};
 use crate::error::{Error, Result};
 use crate::file::{DocumentRef, NbtReadOptions};
 use crate::game::folders::before_26_1;
@@ -44,14 +44,14 @@ type Describe<'c, T> = &'c (dyn Fn(&Delta<'_, '_, '_>, &mut Output<'_, '_, T>) -
 
 struct Comparison<'c, T> {
     walks: [&'c Walk; 2],
-    order: bool,
+    order: KeyOrder,
     describe: Describe<'c, T>,
 }
 
 pub(super) fn diff<T: Send>(
     walk: &Walk,
     other: &Walk,
-    order: bool,
+    order: KeyOrder,
     describe: impl Fn(&Delta<'_, '_, '_>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
     mut consume: impl FnMut(Event<T>) -> Result<()> + Send,
 ) -> Result<()> {

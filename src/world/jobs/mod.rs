@@ -26,6 +26,7 @@ pub use search::{Hits, Query};
 pub use usage::Usage;
 
 use super::{Event, Output, SaveOptions, Summary, Visit, Walk};
+use crate::diff::KeyOrder;
 use crate::edit::{Change, Edit};
 use crate::error::Result;
 use crate::game::position::ChunkPos;
@@ -95,7 +96,7 @@ impl Walk {
     pub fn diff<T: Send>(
         &self,
         other: &Self,
-        order: bool,
+        order: KeyOrder,
         describe: impl Fn(&Delta<'_, '_, '_>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
         consume: impl FnMut(Event<T>) -> Result<()> + Send,
     ) -> Result<()> {

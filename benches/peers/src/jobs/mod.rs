@@ -96,5 +96,5 @@ fn same_tags(a: &nbtkit::NbtTag, b: &nbtkit::NbtTag) -> bool {
         differences += 1;
         Ok(())
     };
-    nbtkit::diff(a, b, false, count).is_ok() && differences == 0
+    nbtkit::diff(a, b, nbtkit::KeyOrder::Ignored, count).is_ok() && differences == 0
 }
