@@ -39,13 +39,14 @@
 //! | save a file whole or not at all | [`write_file`], [`replace_file`] |
 //! | parse and print text | [`snbt`], [`json`], [`Layout`] |
 //! | read and write chunks | [`region`] |
+//! | count, locate and replace blocks | [`blocks`] |
 //! | scan, check or edit a world in parallel | [`world`] |
 //!
 //! # Features
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `world` (default) | the `region` and `world` modules |
+//! | `world` (default) | the `blocks`, `region` and `world` modules |
 //! | `unicode-names` (default) | `\N{…}` escapes in SNBT |
 //! | `serde` (default) | the `serde` module |
 //! | `cli` (default) | the `nbtkit` command, and the next two |
@@ -113,6 +114,8 @@ pub use file::{
     Document, DocumentRef, Format, Layout, NamedTag, NbtReadOptions, NbtReadResult, NbtWriteOptions, Reader,
     read_bytes, read_bytes_all, read_bytes_at, read_file, read_from, write_bytes, write_file, write_to,
 };
+#[cfg(feature = "world")]
+pub use game::blocks;
 pub use kind::TagKind;
 pub use limits::DEPTH_CAP;
 pub use node::{AsNode, Node, Value};

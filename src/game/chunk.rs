@@ -78,3 +78,12 @@ pub(crate) fn inhabited_time(root: NbtRef<'_>) -> Option<i64> {
     let time = |data: NbtRef<'_>| data.get("InhabitedTime").map(|time| time.value().integer());
     time(root).or_else(|| time(root.get(LEVEL)?))?
 }
+
+/// Whether this is a chunk of entities or of poi.
+pub(crate) fn is_beside_terrain(root: NbtRef<'_>) -> bool {
+    root.get("Position").is_some()
+        || root.get("Data").unwrap_or(root).get("Sections").is_some_and(|poi| poi.as_compound().is_some())
+}
+
+/// Text that every chunk with a palette has, whatever the case of the key's first letter.
+pub(crate) const SIGN_OF_PALETTE: &[u8] = b"alette";

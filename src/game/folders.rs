@@ -11,8 +11,9 @@ pub(crate) const DATABASE_LOCK: &str = "db/LOCK";
 
 pub(crate) const TERRAIN: &str = "region";
 pub(crate) const ENTITIES: &str = "entities";
+pub(crate) const POI: &str = "poi";
 /// The folders in which a dimension keeps regions. Terrain is last, the order of deleting.
-pub(crate) const REGION_FOLDERS: [&str; 3] = [ENTITIES, "poi", TERRAIN];
+pub(crate) const REGION_FOLDERS: [&str; 3] = [ENTITIES, POI, TERRAIN];
 /// The folders whose chunks belong to the terrain's.
 pub(crate) const BESIDE_TERRAIN: &[&str] = REGION_FOLDERS.split_at(2).0;
 pub(crate) const DATA: &str = "data";

@@ -3,6 +3,8 @@
 //! `folders` and `level::last_played` lie below `save`, which must refuse a world in use. Nothing here
 //! reads a store or saves a file.
 
+#[cfg(feature = "world")]
+pub mod blocks;
 pub(crate) mod chunk;
 pub(crate) mod files;
 pub(crate) mod folders;

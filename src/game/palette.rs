@@ -2,8 +2,9 @@
 
 use super::chunk::LEVEL;
 use crate::edit::Touched;
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 use crate::node::Node;
+use crate::path::Found;
 use crate::step::Step;
 
 /// Any key or index.
@@ -103,5 +104,15 @@ pub(crate) fn check_palette<'a, N: Node<'a>>(container: &Touched<'_, 'a, N>) -> 
         "this would {change}, and scramble the blocks or biomes that refer to it; \
          replace an entry in place, or the palette together with `{}`",
         form.indices
-    )))
+    ))
+    .because(Reason::PaletteShift))
+}
+
+/// Whether a result is a palette's entry or lies in one, and so stands for any number of blocks.
+pub(crate) fn is_in_palette<'a, N: Node<'a>>(found: &Found<'_, 'a, N>) -> bool {
+    let is_palette = |here: &Found<'_, 'a, N>| {
+        let keys = || FORMS.iter().flat_map(|form| form.palettes).filter_map(|steps| steps.last());
+        here.value().kind().nests() && matches!(here.step(), Some(Step::Key(key)) if keys().any(|&known| key == known))
+    };
+    std::iter::successors(found.parent(), |found| found.parent()).any(is_palette)
 }

@@ -47,6 +47,11 @@ impl ChunkPos {
         format!("c.{}.{}.mcc", self.x, self.z)
     }
 
+    /// The chunk that has the block at X, Y and Z.
+    pub fn of_block([x, _, z]: [i64; 3]) -> Option<Self> {
+        Some(Self::new((x >> 4).try_into().ok()?, (z >> 4).try_into().ok()?))
+    }
+
     /// The chunk's north-west corner, at sea level.
     pub(crate) fn corner(self) -> [i64; 3] {
         [i64::from(self.x) * 16, 64, i64::from(self.z) * 16]

@@ -17,7 +17,6 @@ pub(crate) use file::{FileStore, read_if_present};
 pub use input::Input;
 pub use key::RecordKey;
 pub(crate) use key::Selection;
-use memchr::memmem::Finder;
 use region::{ChunkCompression, LoadedChunk, ReadAhead, Region};
 pub(crate) use rewrite::{Committed, NewRecord, Rewrite, StagedStore, Target};
 
@@ -60,11 +59,14 @@ impl Loader {
     }
 }
 
+/// Tells from a record's decompressed bytes whether it can have what a job looks for.
+pub(crate) type Sieve<'s> = &'s (dyn Fn(&[u8]) -> bool + Sync);
+
 pub(crate) enum Loaded<'r> {
     Record(Record<'r>),
     /// A mod's file that is not NBT.
     Foreign,
-    /// A sound record without the bytes that were asked for.
+    /// A sound record that the sieve rejected.
     Lacking,
 }
 
@@ -155,16 +157,16 @@ impl Store {
             .collect()
     }
 
-    /// With a `needle`, a record that is sure to lack those bytes need not be indexed.
-    pub fn load<'r>(&self, key: &RecordKey, needle: Option<&Finder<'_>>, loader: &'r mut Loader) -> Result<Loaded<'r>> {
+    /// A sound record that `sieve` rejects need not be indexed.
+    pub fn load<'r>(&self, key: &RecordKey, sieve: Option<Sieve<'_>>, loader: &'r mut Loader) -> Result<Loaded<'r>> {
         loader.last_chunk = None;
         let (region, cell) = match self {
             Self::File(file) => return file.load(&mut loader.reader),
             Self::Region(region) => (region, region.present_cell(key.chunk().unwrap_or_default())?),
         };
         let chunk = *loader.last_chunk.insert(region.load_ahead(cell, &mut loader.ahead, &mut loader.reader)?);
-        let document = match needle {
-            Some(needle) => region.unpack_containing(chunk, needle, &mut loader.reader)?,
+        let document = match sieve {
+            Some(sieve) => region.unpack_if(chunk, sieve, &mut loader.reader)?,
             None => Some(region.unpack(chunk, &mut loader.reader)?),
         };
         let Some(document) = document else { return Ok(Loaded::Lacking) };

@@ -2,6 +2,7 @@
 
 mod ascii;
 mod charset;
+mod glob;
 mod owned;
 mod plain;
 mod quote;
@@ -9,6 +10,7 @@ mod str_ref;
 
 pub(crate) use ascii::{ascii_str, plain_str};
 pub(crate) use charset::{Charset, Decoded, longest_run_with_one_spelling};
+pub(crate) use glob::glob_matches;
 pub use owned::NbtString;
 pub(crate) use plain::{append_short, append_within, copy_if_plain, is_plain, same_bytes, short_plain};
 pub(crate) use quote::quote_text;

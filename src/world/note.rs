@@ -41,6 +41,10 @@ pub enum Note {
     NotInBackup(PathBuf),
     /// This player's file changes in vain: the game reads the single player from `level.dat`.
     ShadowedPlayer(PathBuf),
+    /// So many chunks or schematics were left out, as they store numbers where a name was asked for.
+    NumericIds(u64),
+    /// So many blocks were left out, as a pattern asks for a property and they are stored without any.
+    DefaultStates(u64),
 }
 
 impl fmt::Display for Note {
@@ -81,6 +85,14 @@ impl fmt::Display for Note {
                 let why = "tickets of chunk loaders, whose places only their mods know; keep those areas yourself";
                 about(terrain, &format!("warning: there are {count} {why}"))
             }
+            Self::NumericIds(count) => write!(
+                f,
+                "warning: {count} of the chunks or schematics store numeric ids, and are left out, since their names are unknown"
+            ),
+            Self::DefaultStates(count) => write!(
+                f,
+                "warning: {count} blocks are left out: they are stored in their default state, whose properties only the game knows"
+            ),
             Self::NotInBackup(file) => about(file, "left as it is, since the backup does not have this file"),
             Self::ShadowedPlayer(file) => about(
                 file,

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use crate::game::files::origin_in_name;
 use crate::game::folders::{OVERWORLD, dimension_of, world_of};
 use crate::save::absolute;
 use crate::store::Input;
@@ -66,6 +67,11 @@ impl Source {
     /// The same file as part of the dimension that it is a copy of.
     pub fn in_dimension(&self, dimension: String) -> Self {
         Self { whereabouts: Whereabouts { dimension, ..self.whereabouts().clone() }.into(), ..self.clone() }
+    }
+
+    /// Whether the name tells which chunks of the world a region has.
+    pub fn has_origin(&self) -> bool {
+        origin_in_name(&self.path).is_some()
     }
 
     /// The path below the folder input, or the file's name.

@@ -92,7 +92,10 @@ pub(super) struct Prepared {
     /// See [`Summary`].
     pub documents: usize,
     pub bytes: u64,
+    pub on_commit: Option<OnCommit>,
 }
+
+pub(super) type OnCommit = Box<dyn FnOnce() + Send>;
 
 impl Prepared {
     /// How many files it keeps open.
@@ -222,7 +225,7 @@ impl<'s> Transaction<'s> {
             other => Target::Disk { copy: other.file(), expected: self.expected, backup: self.backup.as_ref() },
         };
         let files = rewrites.into_iter().map(|rewrite| rewrite.stage(&target)).collect::<Result<_>>()?;
-        Ok(Prepared { files, documents, bytes: 0 })
+        Ok(Prepared { files, documents, ..Prepared::default() })
     }
 
     /// Puts the files in their places, and stops at the first that fails.
@@ -242,6 +245,7 @@ impl<'s> Transaction<'s> {
                 done.changed.push(path);
             }
         }
+        prepared.on_commit.into_iter().for_each(|then| then());
         let summary = &mut self.done().summary;
         summary.documents += prepared.documents;
         summary.bytes += prepared.bytes;

@@ -9,7 +9,10 @@ use super::source::Source;
 use super::{Event, Location, Note, Output, Position};
 use crate::error::Result;
 use crate::file::DocumentRef;
+use crate::game::blocks::{Blocks, Layer, unknown_blocks};
+use crate::game::chunk::is_beside_terrain;
 use crate::game::holders::Holders;
+use crate::game::palette::is_in_palette;
 use crate::game::position::ChunkPos;
 use crate::game::schematic::is_schematic;
 use crate::path::Found;
@@ -74,6 +77,28 @@ impl<'a> Visit<'a> {
     /// The dimension that the file's folder stands for; the overworld if it stands for none.
     pub fn dimension(&self) -> &'a str {
         &self.source.whereabouts().dimension
+    }
+
+    /// Whether a result lies in a palette, where it stands for any number of blocks or biomes.
+    pub fn is_in_palette(&self, found: &Found<'_, 'a, NbtRef<'a>>) -> bool {
+        is_in_palette(found)
+    }
+
+    /// The blocks or the biomes of terrain or of a schematic. `None` for a document that is not meant to
+    /// have any, such as a chunk of entities.
+    pub fn blocks(&self, layer: Layer) -> Result<Option<Blocks<'a>>> {
+        let is_due = || {
+            if self.chunk().is_some() {
+                !is_beside_terrain(self.root)
+            } else {
+                is_schematic(&self.source.path, self.root)
+            }
+        };
+        let placed = self.chunk().filter(|_| self.source.has_origin());
+        match Blocks::find(self.root, layer, placed)? {
+            None if is_due() => Err(unknown_blocks()),
+            found => Ok(found),
+        }
     }
 
     /// Where the nearest block entity, entity or player around a result is. Nothing in a

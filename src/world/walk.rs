@@ -173,6 +173,12 @@ impl Walk {
         Self { inputs: self.inputs.clone(), listed, settings: self.settings.clone() }
     }
 
+    /// The same walk with only some of its files.
+    pub(super) fn keeping(&self, keep: impl Fn(&Source) -> bool) -> Self {
+        let listed = self.listed.iter().filter(|listed| !matches!(listed, Listed::Source(source) if !keep(source)));
+        Self { inputs: self.inputs.clone(), listed: listed.cloned().collect(), settings: self.settings.clone() }
+    }
+
     pub(super) fn input_paths(&self) -> impl Iterator<Item = &Path> {
         self.inputs.iter().filter(|input| !input.is_stream()).map(|input| &*input.path)
     }

@@ -24,6 +24,7 @@ pub fn on_error(error: &Error) -> String {
         Some(Reason::TypeChange { .. }) => "; add --retype to allow that",
         Some(Reason::OutputExists) => "; add --overwrite to replace it",
         Some(Reason::LostChunk) => "; repair it with `restore --damaged` or `prune --damaged`",
+        Some(Reason::PaletteShift) => "; `nbtkit replace` changes blocks",
         Some(Reason::NeedsChunk) => " with --chunk X,Z",
         _ => "",
     };

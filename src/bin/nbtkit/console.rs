@@ -88,6 +88,11 @@ impl Console {
     pub fn item<T>(&self, event: Event<T>) -> Option<T> {
         let (action, path) = match event {
             Event::Item(item) => return Some(item),
+            Event::Bytes(file) => {
+                until_pipe_closes({ self }.write_all(&file).map_err(Error::from))
+                    .unwrap_or_else(|error| self.fail(error));
+                return None;
+            }
             Event::Saved(path) => ("saved", path),
             Event::Deleted(path) => ("deleted", path),
             Event::Failed(error) => {

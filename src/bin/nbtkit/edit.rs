@@ -165,9 +165,7 @@ impl Target {
         flags: Option<ValueFlags>,
         edit: impl FnOnce(NbtPath) -> Edit,
     ) -> Result<Outcome> {
-        if self.save.is_to_stdout() && console.look.is_terminal {
-            return Err(usage_error("this could print binary data on a terminal; give -o a file, or redirect it"));
-        }
+        self.save.check_stdout(console)?;
         let (path, walk) = (self.filter.narrow(path)?, console.walk(&self.inputs));
         let edit = flags.into_iter().fold(edit(path.clone()), |edit, flags| flags.apply(edit));
         let look = console.look;
@@ -188,7 +186,6 @@ impl Target {
                 })
             },
             |event| match event {
-                Event::Bytes(file) => console.print(Event::Item(file)),
                 Event::Failed(error) if self.save.is_to_stdout() => Err(error),
                 event => console.print(event),
             },

@@ -1,6 +1,7 @@
 //! The `nbtkit` command. It parses flags and formats results; the library does the work.
 
 mod advice;
+mod blocks;
 mod check;
 mod console;
 mod convert;
@@ -14,6 +15,7 @@ mod highlight;
 mod info;
 mod line;
 mod prune;
+mod replace;
 mod restore;
 mod results;
 mod saving;
@@ -41,6 +43,7 @@ const AFTER_HELP: &str = "\
 Examples:
   nbtkit get Data.LevelName world/level.dat
   nbtkit find minecraft:elytra world
+  nbtkit blocks world --only '*diamond_ore'
   nbtkit set Data.Player.Health 20 world/level.dat --write
 
 An INPUT is an NBT or SNBT file, a region file, a folder, or - for standard input.
@@ -52,6 +55,7 @@ enum Command {
     Info(info::Args),
     Get(get::Args),
     Find(find::Args),
+    Blocks(blocks::Args),
     Diff(diff::Args),
     Check(check::Args),
     Du(du::Args),
@@ -60,6 +64,7 @@ enum Command {
     Merge(edit::Merge),
     Insert(edit::Insert),
     Remove(edit::Remove),
+    Replace(replace::Args),
     Prune(prune::Args),
     Restore(restore::Args),
     /// Print shell completions
@@ -92,6 +97,7 @@ fn run(Cli { command, common }: Cli) -> ExitCode {
         Command::Info(args) => args.run(console),
         Command::Get(args) => args.run(console),
         Command::Find(args) => args.run(console),
+        Command::Blocks(args) => args.run(console),
         Command::Diff(args) => args.run(console),
         Command::Check(args) => args.run(console),
         Command::Du(args) => args.run(console),
@@ -100,6 +106,7 @@ fn run(Cli { command, common }: Cli) -> ExitCode {
         Command::Merge(args) => args.run(console),
         Command::Insert(args) => args.run(console),
         Command::Remove(args) => args.run(console),
+        Command::Replace(args) => args.run(console),
         Command::Prune(args) => args.run(console),
         Command::Restore(args) => args.run(console),
         Command::Completions { shell } => completions(shell, console),

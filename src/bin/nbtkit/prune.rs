@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use nbtkit::Result;
 use nbtkit::region::ChunkPos;
-use nbtkit::world::{Destination, Uninhabited};
+use nbtkit::world::Uninhabited;
 
 use crate::Outcome;
 use crate::console::Console;
@@ -66,9 +66,7 @@ fn area(text: &str) -> Result<(ChunkPos, ChunkPos)> {
 impl Args {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let save = self.save.options();
-        if save.destination == Destination::InPlace && save.backup.is_none() && !self.no_backup {
-            return Err(usage_error("pruning cannot be undone; add --backup DIR, or --no-backup"));
-        }
+        self.save.insist_on_backup(self.no_backup, "pruning")?;
         let (walk, consume) = (console.walk(&self.inputs), |event| print_chunk_change(console, event));
         let summary = match self.inhabited_below.map(Uninhabited::below) {
             Some(usual) => {

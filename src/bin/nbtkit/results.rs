@@ -45,12 +45,14 @@ struct Total {
     count: u64,
     integers: i128,
     floats: Option<f64>,
+    has_palette_entries: bool,
 }
 
 impl Total {
     fn add(&mut self, other: Self) {
         self.count += other.count;
         self.integers += other.integers;
+        self.has_palette_entries |= other.has_palette_entries;
         self.floats = other.floats.map(|floats| self.floats.unwrap_or(0.0) + floats).or(self.floats);
     }
 
@@ -101,6 +103,8 @@ impl Formatter<'_> {
         let outcome = Pieces::send(out, |text| {
             hits.try_for_each_where(self.conditions, |found| {
                 total.count += 1;
+                total.has_palette_entries =
+                    total.has_palette_entries || ((self.flags.count || self.flags.tally) && visit.is_in_palette(found));
                 match self.flags {
                     ResultFlags { count: true, .. } => {}
                     ResultFlags { sum: true, .. } => total.add(Total::of_number(found)?),
@@ -217,6 +221,9 @@ impl ResultFlags {
         rows.sort_unstable_by(|(a, a_count), (b, b_count)| b_count.cmp(a_count).then(a.cmp(b)));
         for (value, count) in rows {
             console.line(|line| Ok(line.plain("count", count)?.field("value")?.write_all(&value)?))?;
+        }
+        if total.has_palette_entries {
+            console.note("warning: this counts entries of palettes, each of which stands for any number of blocks; `nbtkit blocks` counts those");
         }
         Ok(Outcome::done_if(is_found))
     }

@@ -8,6 +8,7 @@ use nbtkit::world::{ChunkChange, Destination, Event, SaveOptions, Summary};
 
 use crate::Outcome;
 use crate::console::Console;
+use crate::flags::usage_error;
 
 #[derive(clap::Args)]
 pub struct SaveFlags {
@@ -42,6 +43,21 @@ impl SaveFlags {
             None => Destination::Preview,
         };
         SaveOptions { destination, backup: self.backup.clone(), force: self.force }
+    }
+
+    /// For a command whose changes cannot be taken back by another.
+    pub fn insist_on_backup(&self, is_waived: bool, doing: &str) -> Result<()> {
+        if self.options().destination == Destination::InPlace && self.backup.is_none() && !is_waived {
+            return Err(usage_error(format_args!("{doing} cannot be undone; add --backup DIR, or --no-backup")));
+        }
+        Ok(())
+    }
+
+    pub fn check_stdout(&self, console: &Console) -> Result<()> {
+        if self.is_to_stdout() && console.look.is_terminal {
+            return Err(usage_error("this could print binary data on a terminal; give -o a file, or redirect it"));
+        }
+        Ok(())
     }
 
     pub fn is_to_stdout(&self) -> bool {

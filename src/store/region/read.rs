@@ -4,8 +4,6 @@ use std::fs::File;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
-use memchr::memmem::Finder;
-
 use super::live::{MOST_ATTEMPTS, restless};
 use super::prefix::{PREFIX, Prefix};
 use super::read_ahead::SHORT_READ;
@@ -165,17 +163,17 @@ impl Region {
         self.index(chunk, ending, reader)
     }
 
-    /// As `unpack`, but `None` for a chunk that passes its checksum and does not contain `needle`.
-    pub(crate) fn unpack_containing<'r>(
+    /// As `unpack`, but `None` for a chunk that passes its checksum and not the sieve.
+    pub(crate) fn unpack_if<'r>(
         &self,
         mut chunk: LoadedChunk,
-        needle: &Finder<'_>,
+        sieve: crate::store::Sieve<'_>,
         reader: &'r mut Reader,
     ) -> Result<Option<DocumentRef<'r>>> {
         let ending = self.decompress(&mut chunk, reader)?;
         let is_verified = matches!(ending, Some(Ending::AsStated | Ending::OneByteLater));
         let bytes = reader.inflated();
-        if is_verified && bytes.first() == Some(&TagKind::Compound.id()) && needle.find(bytes).is_none() {
+        if is_verified && bytes.first() == Some(&TagKind::Compound.id()) && !sieve(bytes) {
             return Ok(None);
         }
         self.index(chunk, ending, reader).map(Some)

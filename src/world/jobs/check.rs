@@ -6,6 +6,7 @@ use std::{fs, io};
 use crate::compress::Compression;
 use crate::error::{Error, ErrorKind, Reason, Result};
 use crate::file::{Format, Layout, NbtReadOptions, Reader, not_a_compound};
+use crate::game::blocks::check_blocks;
 use crate::game::chunk::stored_position;
 use crate::game::files::needs_gzip;
 use crate::game::position::ChunkPos;
@@ -34,6 +35,9 @@ pub enum Verdict {
     BadSectors,
     /// The region's location table is blank, though its sectors hold chunks.
     WipedTable,
+    /// Packed blocks or biomes have a wrong length, or an index that their palette lacks. The game
+    /// generates such a chunk anew.
+    BadBlocks,
     /// The file is sound, but the game reads it only as Java NBT with gzip.
     WrongForm,
     /// Not damage: a form that only lenient reading takes, or a repeated key.
@@ -125,11 +129,17 @@ impl Inspector<'_, '_, '_> {
             .try_for_each(|form| self.send(Verdict::LenientForm, form.cause()))
     }
 
+    /// Returns whether they are sound.
+    fn blocks(&mut self, root: NbtRef<'_>) -> Result<bool> {
+        check_blocks(root).map(|()| true).or_else(|error| self.send(Verdict::BadBlocks, error.cause()).map(|()| false))
+    }
+
     fn file(&mut self, part: &Part<'_>, loader: &mut Loader) -> Result<()> {
         let document = match part.store.load(&self.key, None, loader)? {
             Loaded::Record(record) => self.record(record).map(|()| record.document)?,
             other => return part.noted(&self.key, other, self.out).map(drop),
         };
+        document.roots().try_for_each(|(_, root)| self.blocks(root).map(drop))?;
         let Layout { format, compression, .. } = document.layout();
         let is_loadable = match format {
             Format::Binary(format) => {
@@ -164,7 +174,8 @@ impl Inspector<'_, '_, '_> {
                     format!("the chunk is in the wrong slot: its stored position is {stored}"),
                 ),
                 stored => {
-                    self.has_sound_data = stored.is_some() || region.sharer(cell).is_none();
+                    self.has_sound_data =
+                        self.blocks(document.root()?)? && (stored.is_some() || region.sharer(cell).is_none());
                     Ok(())
                 }
             }

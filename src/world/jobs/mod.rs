@@ -3,6 +3,7 @@
 //! A job sees a record's key and its document. Only those that are about regions themselves ask a
 //! store for one.
 
+mod blocks;
 mod check;
 mod chunk_changes;
 mod diff;
@@ -10,6 +11,7 @@ mod edit;
 mod info;
 mod misses;
 mod prune;
+mod replace;
 mod restore;
 mod scan;
 mod search;
@@ -17,6 +19,7 @@ mod usage;
 
 use std::path::Path;
 
+pub use blocks::{BlockCount, BlockQuery, By, Grouping};
 pub use check::{Finding, Verdict};
 pub use chunk_changes::{Action, ChunkChange};
 pub use diff::{Delta, DeltaKind};
@@ -29,6 +32,7 @@ use super::{Event, Output, SaveOptions, Summary, Visit, Walk};
 use crate::diff::KeyOrder;
 use crate::edit::{Change, Edit};
 use crate::error::Result;
+use crate::game::blocks::{Blocks, Layer, Replaced, Replacement};
 use crate::game::position::ChunkPos;
 use crate::tag::NbtTag;
 use crate::view::NbtRef;
@@ -115,6 +119,48 @@ impl Walk {
     /// document. `consume` gets only failures and notes.
     pub fn largest(&self, count: usize, consume: impl FnMut(Event<()>) -> Result<()> + Send) -> Result<Vec<Usage>> {
         usage::largest(self, count, consume)
+    }
+
+    /// As [`scan`](Self::scan), for the documents that have blocks: terrain, structures and schematics.
+    /// A chunk without any block of the query may be left out, and so are the structure files of a world
+    /// that is in the walk.
+    pub fn scan_blocks<T: Send>(
+        &self,
+        query: &BlockQuery,
+        visit: impl Fn(&Visit<'_>, &Blocks<'_>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
+        consume: impl FnMut(Event<T>) -> Result<()> + Send,
+    ) -> Result<()> {
+        self.settings.stop.forgive(blocks::scan_blocks(self, query, visit, consume))
+    }
+
+    /// Counts the blocks of the same documents. The rows come commonest first: at the end, or with
+    /// [`By::Chunk`] for one chunk after another.
+    pub fn count_blocks(
+        &self,
+        query: &BlockQuery,
+        grouping: Grouping,
+        consume: impl FnMut(Event<BlockCount>) -> Result<()> + Send,
+    ) -> Result<()> {
+        self.settings.stop.forgive(blocks::count_blocks(self, query, grouping, consume))
+    }
+
+    /// The state or the biome at X, Y and Z, from the one chunk that has it. Of several dimensions it
+    /// takes the overworld.
+    pub fn block_at(&self, block: [i64; 3], layer: Layer) -> Result<Option<String>> {
+        blocks::block_at(self, block, layer)
+    }
+
+    /// Replaces blocks in the documents of [`scan_blocks`](Self::scan_blocks), and takes the replaced
+    /// ones out of the poi. Chunks without a match keep their bytes. The summary's matches are blocks.
+    ///
+    /// If any chunk had to stay, for its numeric ids, one closing [`Event::Failed`] counts them.
+    pub fn replace_blocks(
+        &self,
+        replacement: &Replacement,
+        save: &SaveOptions,
+        consume: impl FnMut(Event<()>) -> Result<()> + Send,
+    ) -> Result<(Summary, Replaced)> {
+        replace::replace_blocks(self, replacement, save, consume)
     }
 
     /// Describes each file and region, and each world in a folder. It inflates no chunks.

@@ -2,6 +2,8 @@
 
 mod gathering;
 
+use std::path::PathBuf;
+
 use gathering::Gathering;
 
 use super::misses::MissLog;
@@ -13,14 +15,14 @@ use crate::limits::Budget;
 use crate::memory;
 use crate::node::AsNode;
 use crate::path::{Misses, NbtPath, QUOTES};
-use crate::store::{Loader, RecordKey};
+use crate::store::{Loader, RecordKey, Rewrite};
 use crate::tag::NbtTag;
 use crate::view::NbtRef;
 use crate::world::engine::{self, Part};
 use crate::world::event::{Consumer, Message};
 use crate::world::pool::OPEN_FILE;
 use crate::world::source::Source;
-use crate::world::transaction::Transaction;
+use crate::world::transaction::{OnCommit, Transaction};
 use crate::world::{Destination, Event, Output, SaveOptions, Summary, Visit, Walk};
 
 fn quotes_error() -> Error {
@@ -62,7 +64,7 @@ pub(in crate::world) fn edit<T: Send>(
         }
         Ok(plan)
     };
-    let summary = patch_all(walk, save, plan, &mut consume)?;
+    let summary = patch_all(walk, save, plan, None, &mut consume)?;
     log.into_note(Some(edit.path())).filter(|_| !walk.settings.stop.is_stopped()).map_or(Ok(()), consume)?;
     Ok(summary)
 }
@@ -83,7 +85,16 @@ pub(in crate::world) fn rewrite<T: Send>(
             Ok(Plan { matches, patch: changed.map(Patch::Replace) })
         }
     };
-    patch_all(walk, save, plan, &mut consume)
+    patch_all(walk, save, plan, None, &mut consume)
+}
+
+/// Other stores that must change with a source's.
+pub(super) struct Companions<'c> {
+    /// The folders that they lie in.
+    pub folders: &'c [PathBuf],
+    /// Called when all of a source is planned. The rewrite is committed first, and the function is
+    /// called if both are.
+    pub of: &'c (dyn Fn(&Source) -> Result<(Option<Rewrite>, OnCommit)> + Sync),
 }
 
 /// Applies what `plan` gives for each root, and saves each store in which something changes.
@@ -91,10 +102,11 @@ pub(super) fn patch_all<T: Send>(
     walk: &Walk,
     save: &SaveOptions,
     plan: impl Fn(&Visit<'_>, &mut Budget, &mut Output<'_, '_, T>) -> Result<Plan> + Sync,
+    companions: Option<Companions<'_>>,
     consume: Consumer<'_, T>,
 ) -> Result<Summary> {
     walk.check_one_dimension()?;
-    Transaction::run(walk, save, &[], |transaction| {
+    Transaction::run(walk, save, companions.as_ref().map_or(&[], |companions| companions.folders), |transaction| {
         let gathering = Gathering::new(walk.settings.options.limits());
         // A copy is written whenever its one source has a match, even if nothing changes.
         let is_due = |changed: usize| changed > 0 || (save.destination.is_copy() && transaction.summary().matches > 0);
@@ -127,7 +139,12 @@ pub(super) fn patch_all<T: Send>(
             let may_be_staged = gathering.finish_batch(part.rank, |changes| {
                 let (records, roots) = changes.in_file(&source.path)?;
                 let rewrite = is_due(roots).then(|| part.store.rewrite(&source.path, records)).flatten();
-                rewrite.map(|rewrite| transaction.stage([rewrite], roots)).transpose()
+                let Some(rewrite) = rewrite else { return Ok(None) };
+                let (first, on_commit) =
+                    companions.as_ref().map(|companions| (companions.of)(source)).transpose()?.unzip();
+                let mut prepared = transaction.stage(first.flatten().into_iter().chain([rewrite]), roots)?;
+                prepared.on_commit = on_commit;
+                Ok(Some(prepared))
             });
             if part.rank.is_last && may_be_staged {
                 out.0.push(Message::Commit(part.rank.source), if transaction.is_preview() { 0 } else { OPEN_FILE })?;

@@ -67,7 +67,7 @@ pub(super) fn is_in(file: &Path, folder_name: &str) -> bool {
 
 /// The folder that has the entities and poi of a terrain folder: above it by name, or else above
 /// its real place, as for `.` or a link.
-fn above(terrain: &Path) -> Option<PathBuf> {
+pub(super) fn above(terrain: &Path) -> Option<PathBuf> {
     let routes = [Some(terrain.to_owned()), Some(absolute(terrain)), terrain.canonicalize().ok()];
     routes.into_iter().flatten().find(|folder| is_named(folder, TERRAIN)).map(|folder| folder.with_file_name(""))
 }

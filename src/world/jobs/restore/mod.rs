@@ -15,6 +15,7 @@ use super::prune::is_in;
 use crate::compress::compress_chunk;
 use crate::error::{Error, ErrorKind, Result};
 use crate::file::{NbtReadOptions, Reader};
+use crate::game::blocks::check_blocks;
 use crate::game::chunk::{holds_its_entities, removal_of_entities, stored_position};
 use crate::game::folders::{ENTITIES, REGION_FOLDERS, TERRAIN, dimension_named, is_dimension, name_of};
 use crate::game::position::{CELLS, ChunkPos};
@@ -257,7 +258,7 @@ fn take_chunk(
 ) -> Result<Option<Action>> {
     let mut take = || {
         let (chunk, codec, mut stream) = copy.read_with_stream(cell, reader)?;
-        chunk.validate()?;
+        chunk.validate().and_then(|()| check_blocks(chunk.root()?))?;
         let due = writer.old().origin.or(copy.origin).map(|origin| origin.at_cell(cell));
         if let Some(other) = stored_position(chunk.root()?).filter(|&stored| due.is_some_and(|due| due != stored)) {
             return Err(Error::malformed(format_args!("its stored position is {other}")));

@@ -116,6 +116,7 @@ pub(in crate::world) fn search<T: Send>(
             (Seek::Path(path), Seek::Path(&chunk_path), path.required_text().map(Finder::new))
         }
     };
+    let sieve = needle.map(|needle| move |bytes: &[u8]| needle.find(bytes).is_some());
     let peeked = if let (Query::Peek(_), Seek::Path(path)) = (query, in_chunks) { Some(path) } else { None };
     let search_root = |root: &Visit<'_>, out: &mut Output<'_, '_, T>| {
         let seek = if root.chunk().is_some() { in_chunks } else { in_files };
@@ -133,7 +134,7 @@ pub(in crate::world) fn search<T: Send>(
                     }
                 }
             }
-            let loaded = part.store.load(key, needle.as_ref(), loader)?;
+            let loaded = part.store.load(key, sieve.as_ref().map(|sieve| sieve as _), loader)?;
             if matches!(loaded, Loaded::Lacking) {
                 log.skip();
             }

@@ -1,0 +1,259 @@
+//! Blocks over a walk: visited, counted, or looked up.
+
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use hashbrown::HashMap;
+use memchr::memmem::{self, Finder};
+
+use crate::error::{Error, Result};
+use crate::game::blocks::{BlockFilter, BlockState, Blocks, Layer, no_blocks};
+use crate::game::chunk::SIGN_OF_PALETTE;
+use crate::game::folders::{BESIDE_TERRAIN, OVERWORLD, name_of};
+use crate::game::position::ChunkPos;
+use crate::memory;
+use crate::save::{absolute, folder_of};
+use crate::store::{Loader, RecordKey};
+use crate::world::engine::{self, Part};
+use crate::world::event::Consumer;
+use crate::world::source::Source;
+use crate::world::{Event, Location, Note, Output, Visit, Walk};
+
+/// Which blocks a job takes. The default is all but air.
+///
+/// ```no_run
+/// use nbtkit::blocks::BlockFilter;
+/// use nbtkit::world::{BlockQuery, Grouping, Walk};
+///
+/// let ores = BlockQuery { filter: BlockFilter::only(["*_ore".parse()?]), ..BlockQuery::default() };
+/// Walk::new(["world"]).count_blocks(&ores, Grouping::default(), |event| {
+///     Ok(event.item()?.into_iter().for_each(|row| println!("{} {}", row.count, row.name)))
+/// })?;
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct BlockQuery {
+    /// Blocks or biomes.
+    pub layer: Layer,
+    /// Which of them.
+    pub filter: BlockFilter,
+}
+
+/// What [`Walk::count_blocks`] counts apart. The default is each name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Grouping {
+    /// Each state of a block apart.
+    pub states: bool,
+    /// Each place apart.
+    pub by: Option<By>,
+}
+
+/// The places that are counted apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum By {
+    /// Each height.
+    Y,
+    /// Each chunk, and each schematic.
+    Chunk,
+}
+
+/// One row of [`Walk::count_blocks`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BlockCount {
+    /// How many blocks.
+    pub count: u64,
+    /// Their name, or their state.
+    pub name: String,
+    /// The height, for [`By::Y`].
+    pub y: Option<i64>,
+    /// The chunk, for [`By::Chunk`].
+    pub location: Option<Location>,
+}
+
+/// The walk without the files that have no blocks. A world's saved structures are not in its terrain, so
+/// they count only when they, or a folder of them, are named.
+pub(super) fn of_blocks(walk: &Walk) -> Walk {
+    walk.keeping(|source| match &source.folder {
+        None => true,
+        Some(_) if walk.is_region(source) => {
+            !BESIDE_TERRAIN.iter().any(|name| name_of(&absolute(folder_of(&source.path))).eq_ignore_ascii_case(name))
+        }
+        Some(input) => source.whereabouts().world.as_ref().is_none_or(|world| !world.starts_with(absolute(input))),
+    })
+}
+
+/// As [`Visit::blocks`], but a file that was named must have some.
+pub(super) fn blocks_of<'a>(visit: &Visit<'a>, layer: Layer) -> Result<Option<Blocks<'a>>> {
+    match visit.blocks(layer)? {
+        None if *visit.key() == RecordKey::Whole && visit.source.folder.is_none() => Err(no_blocks()),
+        found => Ok(found),
+    }
+}
+
+/// Calls `visit` with each document's blocks and its batch's `A`, which `finish` then gets. Returns the
+/// note on numeric ids, if one is due.
+fn each_with_blocks<A: Default, T: Send>(
+    walk: &Walk,
+    query: &BlockQuery,
+    visit: impl Fn(&mut A, &Visit<'_>, &Blocks<'_>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
+    finish: impl Fn(A) + Sync,
+    consume: Consumer<'_, T>,
+) -> Result<Option<Note>> {
+    let needles = query
+        .filter
+        .required_texts()
+        .filter(|_| query.layer == Layer::Blocks)
+        .map(|texts| Vec::from_iter(texts.into_iter().map(Finder::new)));
+    let sieve = needles.map(|needles| {
+        move |bytes: &[u8]| {
+            needles.iter().any(|needle| needle.find(bytes).is_some()) || memmem::find(bytes, SIGN_OF_PALETTE).is_none()
+        }
+    });
+    let (misses_numbers, numeric) =
+        (query.layer == Layer::Biomes || query.filter.misses_numeric_ids(), AtomicU64::new(0));
+    let work = |source: &Source, part: Result<Part<'_>>, loader: &mut Loader, out: &mut Output<'_, '_, T>| {
+        if source.is_repeat {
+            return Ok(());
+        }
+        let (part, mut gathered) = (part?, A::default());
+        part.each_key(out, |key, out| {
+            let loaded = part.store.load(key, sieve.as_ref().map(|sieve| sieve as _), loader)?;
+            let Some(record) = part.noted(key, loaded, out)? else { return Ok(()) };
+            part.each_root(key, record.document, out, |root, out| {
+                let Some(blocks) = blocks_of(root, query.layer)? else { return Ok(()) };
+                if misses_numbers && blocks.has_numeric_ids() {
+                    numeric.fetch_add(1, Relaxed);
+                }
+                visit(&mut gathered, root, &blocks, out)
+            })
+        })?;
+        finish(gathered);
+        Ok(())
+    };
+    engine::run(&of_blocks(walk), work, consume, None)?;
+    Ok(Some(numeric.into_inner()).filter(|&count| count > 0).map(Note::NumericIds))
+}
+
+fn tell<T>(numeric: Option<Note>, undecided: AtomicU64, consume: Consumer<'_, T>) -> Result<()> {
+    let undecided = Some(undecided.into_inner()).filter(|&count| count > 0).map(Note::DefaultStates);
+    numeric.into_iter().chain(undecided).map(Event::Note).try_for_each(consume)
+}
+
+pub(super) fn scan_blocks<T: Send>(
+    walk: &Walk,
+    query: &BlockQuery,
+    visit: impl Fn(&Visit<'_>, &Blocks<'_>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
+    mut consume: impl FnMut(Event<T>) -> Result<()> + Send,
+) -> Result<()> {
+    let undecided = AtomicU64::new(0);
+    let visit = |(): &mut (), root: &Visit<'_>, blocks: &Blocks<'_>, out: &mut Output<'_, '_, T>| {
+        undecided.fetch_add(blocks.undecided(&query.filter)?, Relaxed);
+        memory::with_share(None, || visit(root, blocks, out))
+    };
+    let numeric = each_with_blocks(walk, query, visit, drop, &mut consume)?;
+    tell(numeric, undecided, &mut consume)
+}
+
+/// By name or state: the count, and the count at each Y if that is wanted.
+#[derive(Default)]
+struct Counts(HashMap<String, (u64, HashMap<i64, u64>)>);
+
+impl Counts {
+    #[inline]
+    fn add(&mut self, grouping: Grouping, state: BlockState<'_>, y: Option<i64>, count: u64) {
+        let name = if grouping.states { state.to_string().into() } else { state.name() };
+        let (total, by_y) = self.0.entry_ref(&*name).or_default();
+        *total += count;
+        y.into_iter().for_each(|y| *by_y.entry(y).or_default() += count);
+    }
+
+    fn absorb(&mut self, other: Self) {
+        for (name, (count, heights)) in other.0 {
+            let (total, by_y) = self.0.entry(name).or_default();
+            *total += count;
+            heights.into_iter().for_each(|(y, count)| *by_y.entry(y).or_default() += count);
+        }
+    }
+
+    /// Commonest first, and from the top down.
+    fn into_rows(self, location: Option<Location>) -> impl Iterator<Item = BlockCount> {
+        let mut names = Vec::from_iter(self.0);
+        names.sort_unstable_by(|(a, (a_count, _)), (b, (b_count, _))| b_count.cmp(a_count).then(a.cmp(b)));
+        names.into_iter().flat_map(move |(name, (total, by_y))| {
+            let mut rows = Vec::from_iter(by_y.into_iter().map(|(y, count)| (Some(y), count)));
+            rows.sort_unstable_by(|a, b| b.cmp(a));
+            rows.extend(rows.is_empty().then_some((None, total)));
+            let location = location.clone();
+            rows.into_iter().map(move |(y, count)| BlockCount {
+                count,
+                name: name.clone(),
+                y,
+                location: location.clone(),
+            })
+        })
+    }
+}
+
+pub(super) fn count_blocks(
+    walk: &Walk,
+    query: &BlockQuery,
+    grouping: Grouping,
+    mut consume: impl FnMut(Event<BlockCount>) -> Result<()> + Send,
+) -> Result<()> {
+    let (all, undecided) = (Mutex::new(Counts::default()), AtomicU64::new(0));
+    let count = |counts: &mut Counts, root: &Visit<'_>, blocks: &Blocks<'_>, out: &mut Output<'_, '_, BlockCount>| {
+        // A chunk that turns out to be damaged counts for nothing.
+        let mut found = Vec::with_capacity(128);
+        let left_out = match grouping.by {
+            Some(By::Y) => blocks
+                .count_by_y(&query.filter, |state, y, count| found.push((state, Some(y), count)))
+                .and_then(|()| blocks.undecided(&query.filter)),
+            _ => blocks.count(&query.filter, |state, count| found.push((state, None, count))),
+        };
+        match left_out? {
+            0 => {}
+            count => _ = undecided.fetch_add(count, Relaxed),
+        }
+        found.into_iter().for_each(|(state, y, count)| counts.add(grouping, state, y, count));
+        if grouping.by == Some(By::Chunk) {
+            std::mem::take(counts).into_rows(Some(root.location())).try_for_each(|row| out.send(row))?;
+        }
+        Ok(())
+    };
+    let finish = |counts| all.lock().into_iter().zip([counts]).for_each(|(mut all, counts)| all.absorb(counts));
+    let numeric = each_with_blocks(walk, query, count, finish, &mut consume)?;
+    let mut rows = all.into_inner().into_iter().flat_map(|all| all.into_rows(None));
+    rows.try_for_each(|row| walk.settings.stop.check().and_then(|()| consume(Event::Item(row))))?;
+    tell(numeric, undecided, &mut consume)
+}
+
+pub(super) fn block_at(walk: &Walk, block: [i64; 3], layer: Layer) -> Result<Option<String>> {
+    let mut narrowed = of_blocks(walk);
+    if narrowed.sources().any(|source| narrowed.is_region(source)) {
+        let has_overworld = narrowed.sources().any(|source| source.whereabouts().dimension == OVERWORLD);
+        narrowed = narrowed.keeping(|source| !has_overworld || source.whereabouts().dimension == OVERWORLD);
+        narrowed.settings.selection.chunk =
+            Some(ChunkPos::of_block(block).ok_or_else(|| Error::invalid("no world reaches so far"))?);
+    }
+    let look = |(): &mut (), root: &Visit<'_>, blocks: &Blocks<'_>, out: &mut Output<'_, '_, _>| {
+        if layer == Layer::Biomes && blocks.has_numeric_ids() {
+            return Err(Error::new(crate::ErrorKind::UnsupportedFeature, "biomes from before 1.18 cannot be read"));
+        }
+        blocks.get(block)?.map_or(Ok(()), |state| out.send((root.location(), state.to_string())))
+    };
+    let mut found: Option<(Location, String)> = None;
+    let mut take = |event: Event<(Location, String)>| match (event.item()?, &found) {
+        (Some((other, _)), Some((first, _))) => {
+            Err(Error::invalid(format_args!("both {first} and {other} have that place; name one world or file")))
+        }
+        (new, _) => {
+            found = new.or(found.take());
+            Ok(())
+        }
+    };
+    each_with_blocks(&narrowed, &BlockQuery { layer, ..BlockQuery::default() }, look, drop, &mut take)?;
+    Ok(found.map(|(_, state)| state))
+}
