@@ -88,7 +88,9 @@ fn temporary_name(target: &Path) -> PathBuf {
     let mut start: String =
         name.to_string_lossy().char_indices().take_while(|&(at, _)| at < 200).map(|(_, c)| c).collect();
     if *name != *start {
-        start += &format!("~{:08x}", twox_hash::XxHash32::oneshot(0, name.as_encoded_bytes()));
+        let mut hash = flate2::Crc::new();
+        hash.update(name.as_encoded_bytes());
+        start += &format!("~{:08x}", hash.sum());
     }
     target.with_file_name(format!(".{start}.nbtkit-tmp"))
 }
