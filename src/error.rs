@@ -54,6 +54,8 @@ pub enum Reason {
     LostChunk,
     /// One document is needed, and the input is a region of which no chunk was chosen.
     NeedsChunk,
+    /// A change to a chunk or an area would reach several dimensions.
+    NeedsDimension,
     /// An edit would resize or remove a palette, and leave the indices into it.
     PaletteShift,
     /// A walk was told to stop. Its jobs return `Ok`; only sending from a worker fails with this.

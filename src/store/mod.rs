@@ -102,7 +102,7 @@ impl Store {
             None => read_limited(File::open(&input.path)?, 0, limits, &mut bytes)
                 .and_then(|()| Region::from_bytes(bytes))?,
         };
-        if selection.is_everything() {
+        if selection.takes_every_chunk() {
             region.prefetch();
         }
         Ok(Self::Region(Arc::new(region)))
@@ -118,8 +118,12 @@ impl Store {
         let regions = || stores.iter().flatten().filter_map(Self::as_region);
         let sectors = |cell| regions().map(|region| region.sectors(cell)).max().unwrap_or(0);
         let mut batches = Vec::with_capacity(USUAL_BATCHES);
-        batches.extend(region::batches(selection.cells(), sectors).map(Batch));
-        batches.extend(batches.is_empty().then(|| Batch(selection.cells())));
+        let runs = match regions().next() {
+            Some(_) => selection.cells(regions().find_map(|region| region.origin).unwrap_or_default()),
+            None => Selection::default().cells(Default::default()),
+        };
+        batches.extend(runs.iter().flat_map(|run| region::batches(run.clone(), sectors)).map(Batch));
+        batches.extend(batches.is_empty().then(|| Batch(runs.first().cloned().unwrap_or_default())));
         batches
     }
 
@@ -133,7 +137,8 @@ impl Store {
     }
 
     pub fn has_any(&self, selection: &Selection) -> bool {
-        self.keys(&Batch(selection.cells())).next().is_some()
+        let origin = self.as_region().and_then(|region| region.origin).unwrap_or_default();
+        selection.cells(origin).into_iter().any(|run| self.keys(&Batch(run)).next().is_some())
     }
 
     /// Refuses a selection of one chunk that lies outside the first region of a join.

@@ -61,8 +61,10 @@ pub(super) fn run<T: Send>(
     let listed = walk.listed.iter().filter_map(|listed| {
         listed.and_then(|source| match walk.is_selected(source) {
             true => Some(Listed::Source([Some(source)])),
-            false => (source.folder.is_none() && !walk.is_region(source))
-                .then(|| Listed::Failed(not_a_region().in_file(&source.path))),
+            false => {
+                (source.folder.is_none() && !walk.is_region(source) && !walk.settings.selection.takes_every_chunk())
+                    .then(|| Listed::Failed(not_a_region().in_file(&source.path)))
+            }
         })
     });
     let work = |[source]: Sources<'_, 1>,

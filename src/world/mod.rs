@@ -38,5 +38,5 @@ pub use transaction::{Destination, SaveOptions, Summary};
 pub use visit::Visit;
 pub use walk::{InputFormat, Walk};
 
-pub use crate::game::position::Position;
+pub use crate::game::position::{Area, Position};
 pub use crate::store::{Input, RecordKey};

@@ -16,7 +16,7 @@ use crate::game::palette::is_in_palette;
 use crate::game::position::ChunkPos;
 use crate::game::schematic::is_schematic;
 use crate::path::Found;
-use crate::store::{Loaded, Loader, Record, RecordKey};
+use crate::store::{Loaded, Loader, Record, RecordKey, Selection};
 use crate::view::NbtRef;
 
 /// One chunk, or one root of a file, as a walk reaches it.
@@ -111,6 +111,20 @@ impl<'a> Visit<'a> {
         // In a chunk the folder decides; old entities carry numbers that mods give other meanings.
         let dimension = named.filter(|_| self.chunk().is_none()).unwrap_or_else(|| self.dimension().to_owned());
         Some(Position { dimension, block })
+    }
+
+    /// Whether a result lies in the selected area and dimension. One without a position goes by its record.
+    #[inline]
+    pub(super) fn is_selected(&self, selection: &Selection, found: &Found<'_, 'a, NbtRef<'a>>) -> bool {
+        if selection.area.is_none() && (selection.dimension.is_none() || self.chunk().is_some()) {
+            return true;
+        }
+        match self.position(found) {
+            Some(Position { dimension, block }) => {
+                selection.takes_dimension(&dimension) && selection.area.is_none_or(|area| area.contains(block))
+            }
+            None => self.chunk().is_some() || (selection.area.is_none() && selection.takes_dimension(self.dimension())),
+        }
     }
 }
 

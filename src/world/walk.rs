@@ -12,8 +12,8 @@ use super::source::Source;
 use crate::error::{Error, InFile, Reason, Result};
 use crate::file::{DocumentRef, Format, NbtReadOptions, Reader};
 use crate::game::files::{is_region_name, origin_in_name};
-use crate::game::folders::{is_region_folder, name_of};
-use crate::game::position::ChunkPos;
+use crate::game::folders::{dimension_named, is_region_folder, name_of};
+use crate::game::position::{Area, ChunkPos};
 use crate::save::{absolute, folder_of};
 use crate::store::{FileStore, Input, RecordKey, Selection, Store};
 
@@ -52,6 +52,8 @@ pub(super) struct Settings {
     pub options: NbtReadOptions,
     pub format: Option<InputFormat>,
     pub selection: Selection,
+    /// Whether the job holds what it finds to the selection, and so reads files that lie in no place.
+    pub places_results: bool,
     pub stop: Stop,
     pub threads: Option<NonZeroUsize>,
     pub progress: Option<Arc<dyn Fn(u64, u64) + Send + Sync>>,
@@ -79,8 +81,9 @@ impl Walk {
     /// As [`new`](Self::new), for inputs that may be streams.
     pub fn of(inputs: impl IntoIterator<Item = Input>) -> Self {
         let inputs = Vec::from_iter(inputs);
-        let (format, selection, stop, threads, progress) = Default::default();
-        let settings = Settings { options: NbtReadOptions::any(), format, selection, stop, threads, progress };
+        let (format, selection, places_results, stop, threads, progress) = Default::default();
+        let settings =
+            Settings { options: NbtReadOptions::any(), format, selection, places_results, stop, threads, progress };
         Self { listed: Listing::of(&inputs, &[]), inputs, settings }
     }
 
@@ -109,6 +112,31 @@ impl Walk {
     /// Keeps only this chunk, from whichever regions have it.
     pub fn only_chunk(mut self, chunk: ChunkPos) -> Self {
         self.settings.selection.chunk = Some(chunk);
+        self
+    }
+
+    /// Keeps only what lies in an area. Regions and chunks that it does not touch are not read.
+    ///
+    /// A block, or a result of a search or an edit that has a [position](super::Visit::position), is kept
+    /// if it is inside; anything else if its chunk touches the area. A job that changes chunks refuses an
+    /// area that has some in several dimensions.
+    ///
+    /// ```no_run
+    /// use nbtkit::world::{Area, Walk};
+    ///
+    /// let hub = Walk::new(["world"]).in_dimension("nether").in_area(Area::columns([-50, -50], [50, 50]));
+    /// ```
+    pub fn in_area(mut self, area: Area) -> Self {
+        self.settings.selection.area = Some(area);
+        self
+    }
+
+    /// Keeps only one dimension, such as `overworld`, `nether`, `end` or `mod:caves`.
+    ///
+    /// A file belongs to the dimension of its folder. In a search or an edit, a player belongs to the
+    /// one that they are in.
+    pub fn in_dimension(mut self, name: &str) -> Self {
+        self.settings.selection.dimension = Some(dimension_named(name));
         self
     }
 
@@ -197,8 +225,23 @@ impl Walk {
     /// Whether the source can have any of the records that are wanted.
     pub(super) fn is_selected(&self, source: &Source) -> bool {
         let selection = &self.settings.selection;
-        selection.is_everything()
-            || (self.is_region(source) && selection.touches_region(origin_in_name(&source.path).unwrap_or_default()))
+        let is_in_dimension = || selection.takes_dimension(&source.whereabouts().dimension);
+        if selection.is_everything() {
+            true
+        } else if self.is_region(source) {
+            selection.touches_region(origin_in_name(&source.path).unwrap_or_default()) && is_in_dimension()
+        } else if self.settings.places_results {
+            selection.chunk.is_none()
+        } else {
+            selection.takes_every_chunk() && is_in_dimension()
+        }
+    }
+
+    /// The same walk for a job that holds each result to the area and the dimension.
+    pub(super) fn placing_results(&self) -> Self {
+        let mut walk = self.keeping(|_| true);
+        walk.settings.places_results = true;
+        walk
     }
 
     pub(super) fn open(&self, source: &Source) -> Result<Store> {
@@ -209,11 +252,16 @@ impl Walk {
         Ok(Store::File(FileStore { input: source.input.clone(), format, was_named: source.folder.is_none() }))
     }
 
-    /// Refuses a change to one chunk that would reach it in more than one dimension.
+    /// Refuses a change to a chunk or an area that would reach it in more than one dimension.
     pub(super) fn check_one_dimension(&self) -> Result<()> {
-        let Some(chunk) = self.settings.selection.chunk else { return Ok(()) };
+        let place = match &self.settings.selection {
+            Selection { chunk: Some(chunk), .. } => format!("chunk {chunk}"),
+            Selection { area: Some(area), .. } => format!("the area {area}"),
+            _ => return Ok(()),
+        };
         let has_it = |source: &&Source| {
-            self.is_selected(source)
+            self.is_region(source)
+                && self.is_selected(source)
                 && source.path.is_file()
                 && self.open(source).is_ok_and(|store| store.has_any(&self.settings.selection))
         };
@@ -227,8 +275,8 @@ impl Walk {
             |source: &&Source| format!("{} ({})", source.whereabouts().dimension, folder_of(&source.path).display());
         if reached.len() > 1 {
             let names: Vec<_> = reached.values().map(describe).collect();
-            let why = format!("chunk {chunk} is in several dimensions: {}; name the folders of one", names.join(", "));
-            return Err(Error::invalid(why));
+            let why = format!("{place} is in several dimensions: {}; name the folders of one", names.join(", "));
+            return Err(Error::invalid(why).because(Reason::NeedsDimension));
         }
         Ok(())
     }

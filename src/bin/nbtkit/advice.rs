@@ -25,6 +25,7 @@ pub fn on_error(error: &Error) -> String {
         Some(Reason::OutputExists) => "; add --overwrite to replace it",
         Some(Reason::LostChunk) => "; repair it with `restore --damaged` or `prune --damaged`",
         Some(Reason::PaletteShift) => "; `nbtkit replace` changes blocks",
+        Some(Reason::NeedsDimension) => ", or add --dimension NAME",
         Some(Reason::NeedsChunk) => " with --chunk X,Z",
         _ => "",
     };

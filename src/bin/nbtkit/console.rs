@@ -81,6 +81,12 @@ impl Console {
         if let Some(chunk) = self.flags.chunk {
             walk = walk.only_chunk(chunk);
         }
+        if let Some(area) = self.flags.area {
+            walk = walk.in_area(area);
+        }
+        if let Some(dimension) = &self.flags.dimension {
+            walk = walk.in_dimension(dimension);
+        }
         walk.on_progress(move |done, total| lock(&state).progress(done, total, shows_bar))
     }
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use nbtkit::region::ChunkPos;
-use nbtkit::world::InputFormat;
+use nbtkit::world::{Area, InputFormat};
 use nbtkit::{Condition, Error, ErrorKind, NbtPath, NbtReadOptions, Result};
 
 use crate::advice::with_flags;
@@ -20,6 +20,12 @@ pub struct Common {
     /// Keep only this chunk, by its chunk coordinates in the world
     #[arg(long, global = true, value_name = "X,Z", allow_hyphen_values = true)]
     pub chunk: Option<ChunkPos>,
+    /// Keep only this area, in block coordinates; a corner may also be X,Y,Z
+    #[arg(long, global = true, value_name = "X1,Z1:X2,Z2", allow_hyphen_values = true)]
+    pub area: Option<Area>,
+    /// Keep only this dimension, such as overworld, nether, end or mod:caves
+    #[arg(long, global = true, value_name = "NAME")]
+    pub dimension: Option<String>,
     /// Also read the files with this extension in folders; repeatable
     #[arg(long = "ext", global = true, value_name = "EXT", value_delimiter = ',')]
     pub extensions: Vec<String>,

@@ -26,9 +26,6 @@ pub struct Args {
     /// Restore every chunk that `check` finds damaged
     #[arg(long)]
     damaged: bool,
-    /// The dimension of --chunk, such as nether, end or mod:caves [default: overworld]
-    #[arg(long, value_name = "NAME", conflicts_with = "damaged")]
-    dimension: Option<String>,
     #[command(flatten)]
     save: SaveFlags,
 }
@@ -39,9 +36,13 @@ impl Args {
             (console.walk([&self.world]), self.save.options(), |event| print_chunk_change(console, event));
         let summary = match console.flags.chunk {
             _ if self.damaged => walk.restore_damaged(&self.copy, &save, consume)?,
-            Some(chunk) => {
-                walk.restore_chunk(&self.copy, self.dimension.as_deref().unwrap_or("overworld"), chunk, &save, consume)?
-            }
+            Some(chunk) => walk.restore_chunk(
+                &self.copy,
+                console.flags.dimension.as_deref().unwrap_or("overworld"),
+                chunk,
+                &save,
+                consume,
+            )?,
             None => return Err(usage_error("say what to restore: --chunk X,Z or --damaged")),
         };
         self.save.summarise(console, summary, ["restore", "restored"], &count(summary.documents, "chunk"))

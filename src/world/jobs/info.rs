@@ -98,9 +98,9 @@ pub(super) fn info(walk: &Walk, mut consume: impl FnMut(Event<Info>) -> Result<(
                     chunks: 0,
                     compressions: BTreeMap::new(),
                 };
-                let cells = walk.settings.selection.cells();
-                region.read_prefixes(cells.clone());
-                for cell in region.cells(cells) {
+                let cells = walk.settings.selection.cells(region.origin.unwrap_or_default());
+                cells.iter().for_each(|run| region.read_prefixes(run.clone()));
+                for cell in cells.into_iter().flat_map(|run| region.cells(run)) {
                     info.chunks += 1;
                     let codec = region.prefix(cell).and_then(|prefix| prefix.codec());
                     let counted = codec.map(|codec| *info.compressions.entry(codec).or_default() += 1);

@@ -115,8 +115,13 @@ pub(in crate::world) fn prune_uninhabited(
                 let Some((below, read)) = survey.below.get(&absolute(&source.path)) else { return Ok(None) };
                 let origin = origin_in_name(&source.path).unwrap_or_default();
                 let goes = |chunk| !rule.keeps(chunk) && !survey.is_near_anchor(chunk, rule.margin);
-                let cells =
-                    walk.settings.selection.cells().filter(|&cell| is_set(below, cell) && goes(origin.at_cell(cell)));
+                let cells = walk
+                    .settings
+                    .selection
+                    .cells(origin)
+                    .into_iter()
+                    .flatten()
+                    .filter(|&cell| is_set(below, cell) && goes(origin.at_cell(cell)));
                 let doomed: Vec<_> = cells.map(|cell| (cell, &*reason)).collect();
                 if doomed.is_empty() {
                     return Ok(None);

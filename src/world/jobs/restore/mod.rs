@@ -29,6 +29,8 @@ use crate::world::{Event, Location, Note, SaveOptions, Summary, Walk};
 
 fn backup_walk(walk: &Walk, backup: &Path) -> Result<Walk> {
     let mut copies = walk.over([backup]).regions_only();
+    // A region that is named stands for whichever dimension is meant.
+    copies.settings.selection.dimension = None;
     for entry in &mut copies.listed {
         match entry {
             Listed::Failed(error) => return Err(error.clone()),

@@ -20,7 +20,7 @@ use crate::game::level::{is_named_for, single_player, uuid_of};
 use crate::memory;
 use crate::path::{Condition, Found, Misses, NbtPath};
 use crate::search::TextSearch;
-use crate::store::{Loaded, Loader};
+use crate::store::{Loaded, Loader, Selection};
 use crate::view::NbtRef;
 use crate::world::engine::{self, Part};
 use crate::world::source::Source;
@@ -45,6 +45,7 @@ pub enum Query {
 pub struct Hits<'h, 'a> {
     visit: &'h Visit<'a>,
     seek: Seek<'h>,
+    selection: &'h Selection,
     /// The offsets of results that another file has too.
     repeated: Option<HashSet<usize>>,
     /// Taken by the first pass over the results, so that no miss counts twice.
@@ -84,7 +85,14 @@ impl<'h, 'a> Hits<'h, 'a> {
         let narrowed = |found: &Found<'_, 'a, NbtRef<'a>>| {
             has_results = true;
             let is_repeated = self.repeated.as_ref().is_some_and(|it| it.contains(&found.value().byte_range().start));
-            if !is_repeated && Condition::all_hold(conditions, found.value(), &misses) { each(found) } else { Ok(()) }
+            if !is_repeated
+                && self.visit.is_selected(self.selection, found)
+                && Condition::all_hold(conditions, found.value(), &misses)
+            {
+                each(found)
+            } else {
+                Ok(())
+            }
         };
         let (outcome, path) = match self.seek {
             Seek::Text(search) => (search.try_for_each(root, narrowed), None),
@@ -104,6 +112,7 @@ pub(in crate::world) fn search<T: Send>(
     mut consume: impl FnMut(Event<T>) -> Result<()> + Send,
 ) -> Result<()> {
     let visit = |hits: &Hits<'_, '_>, out: &mut Output<'_, '_, T>| memory::with_share(None, || visit(hits, out));
+    let walk = &walk.placing_results();
     let chunk_path;
     let log = MissLog::default();
     let (in_files, in_chunks, needle) = match query {
@@ -118,10 +127,15 @@ pub(in crate::world) fn search<T: Send>(
     };
     let sieve = needle.map(|needle| move |bytes: &[u8]| needle.find(bytes).is_some());
     let peeked = if let (Query::Peek(_), Seek::Path(path)) = (query, in_chunks) { Some(path) } else { None };
+    // The start of a chunk may lack the position of a result.
+    let peeked = peeked.filter(|_| walk.settings.selection.area.is_none());
     let search_root = |root: &Visit<'_>, out: &mut Output<'_, '_, T>| {
         let seek = if root.chunk().is_some() { in_chunks } else { in_files };
         let repeated = root.chunk().is_none().then(|| repeated_results(walk, root, seek)).flatten();
-        visit(&Hits { visit: root, seek, repeated, log: Cell::new(Some(&log)) }, out)
+        visit(
+            &Hits { visit: root, seek, selection: &walk.settings.selection, repeated, log: Cell::new(Some(&log)) },
+            out,
+        )
     };
     let work = |_: &Source, part: Result<Part<'_>>, loader: &mut Loader, out: &mut Output<'_, '_, T>| {
         let (part, mut peeker) = (part?, peeked.map(|path| (path, Peeker::new())));
