@@ -64,6 +64,11 @@ pub(crate) fn has_chunk_folder(folder: &Path) -> bool {
     [TERRAIN, DIMENSIONS, DATABASE, NETHER, END].iter().any(|name| folder.join(name).is_dir())
 }
 
+/// Whether a walk of some world would come upon this folder.
+pub(crate) fn is_inside_a_world(folder: &Path) -> bool {
+    folder.ancestors().skip(1).any(|above| above.join(LEVEL_FILE).is_file() && has_chunk_folder(above))
+}
+
 /// A world that has lost its `level.dat` still has its lock.
 pub(crate) fn starts_a_world(folder: &Path) -> bool {
     [LEVEL_FILE, SESSION_LOCK].iter().any(|name| folder.join(name).is_file())

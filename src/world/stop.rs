@@ -45,6 +45,11 @@ impl Stop {
         if self.is_stopped() { Err(Error::invalid("the walk was stopped").because(Reason::Stopped)) } else { Ok(()) }
     }
 
+    /// One commit gives several events, and some jobs tell of their own outside the pool.
+    pub(super) fn muting<E>(&self, mut consume: impl FnMut(E) -> Result<()>) -> impl FnMut(E) -> Result<()> {
+        move |event| if self.is_stopped() { Ok(()) } else { consume(event) }
+    }
+
     /// Inside a job a stop travels as an error, which ends here.
     pub(super) fn forgive(&self, outcome: Result<()>) -> Result<()> {
         outcome.or_else(

@@ -9,7 +9,7 @@ use super::source::Source;
 use super::{Event, Note, Walk};
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::files::{is_player_file, is_region_name};
-use crate::game::folders::{LEVEL_FILE, world_of};
+use crate::game::folders::{LEVEL_FILE, is_inside_a_world, world_of};
 use crate::game::level::{single_player, uuid_of};
 use crate::save::{Backup, Stamp, WorldLock, absolute, is_same_file, output_exists};
 use crate::store::{Committed, Rewrite, StagedStore, Target, read_if_present};
@@ -67,6 +67,12 @@ impl SaveOptions {
     #[must_use]
     pub fn in_place() -> Self {
         Self { destination: Destination::InPlace, ..Self::default() }
+    }
+
+    /// Whether the backup's folder exists inside a world, whose later walks would then include it.
+    #[must_use]
+    pub fn has_backup_inside_a_world(&self) -> bool {
+        self.backup.as_ref().and_then(|folder| folder.canonicalize().ok()).is_some_and(|real| is_inside_a_world(&real))
     }
 }
 

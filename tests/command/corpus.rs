@@ -1,4 +1,4 @@
-//! Real files, from the folder that `NBT_CORPUS` names. Without it these tests do nothing.
+//! Real files, from the folder that `NBT_CORPUS` names.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -11,15 +11,15 @@ use crate::support::*;
 
 const WORLDS: [&str; 3] = ["worlds/java-1.20.5", "worlds/java-1.21.3", "worlds/java-26.1"];
 
-fn corpus() -> Option<PathBuf> {
-    std::env::var_os("NBT_CORPUS").map(|folder| std::path::absolute(folder).unwrap())
+fn corpus() -> PathBuf {
+    std::path::absolute(std::env::var_os("NBT_CORPUS").expect("NBT_CORPUS names the corpus")).unwrap()
 }
 
 /// A copy of each world, as `world`.
 fn worlds() -> impl Iterator<Item = Sandbox> {
-    corpus().into_iter().flat_map(|corpus| WORLDS.map(|world| corpus.join(world))).map(|world| {
+    WORLDS.into_iter().map(|world| {
         let dir = Sandbox::new();
-        dir.copy(world, "world");
+        dir.copy(corpus().join(world), "world");
         dir
     })
 }
@@ -44,8 +44,9 @@ fn documents(dir: &Sandbox) -> BTreeMap<(String, usize), Vec<u8>> {
 }
 
 #[test]
+#[ignore = "needs the corpus in NBT_CORPUS"]
 fn every_file_prints_as_an_independent_reader_expects() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let dir = Sandbox::new();
     for row in std::fs::read_to_string(corpus.join("EXPECTED.tsv")).unwrap().lines().skip(1) {
         let [path, format, compression, readable, damaged, sha256] = row.split('\t').collect::<Vec<_>>()[..] else {
@@ -90,6 +91,7 @@ impl Census {
 }
 
 #[test]
+#[ignore = "needs the corpus in NBT_CORPUS"]
 fn queries_agree_with_a_plain_walk_of_owned_trees() {
     for dir in worlds() {
         let mut census = Census::default();
@@ -119,6 +121,7 @@ fn queries_agree_with_a_plain_walk_of_owned_trees() {
 }
 
 #[test]
+#[ignore = "needs the corpus in NBT_CORPUS"]
 fn the_worlds_pass_the_check_and_peeking_agrees() {
     for dir in worlds() {
         assert_eq!(dir.ok("check world"), "");
@@ -127,8 +130,9 @@ fn the_worlds_pass_the_check_and_peeking_agrees() {
 }
 
 #[test]
+#[ignore = "needs the corpus in NBT_CORPUS"]
 fn check_reports_every_chunk_that_is_damaged_on_purpose() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let dir = Sandbox::new();
     dir.write("test.mca", dir.read(corpus.join("regions/twoolie/regiontest.mca")));
     let (check, show) =
@@ -145,6 +149,7 @@ fn check_reports_every_chunk_that_is_damaged_on_purpose() {
 }
 
 #[test]
+#[ignore = "needs the corpus in NBT_CORPUS"]
 fn a_bulk_edit_changes_no_other_byte() {
     let key = b"\x04\0\x0dInhabitedTime";
     for dir in worlds() {

@@ -1,6 +1,6 @@
 //! Runs the real command on worlds made for each test.
 //!
-//! The `corpus` tests need real files, and run only when `NBT_CORPUS` names their folder.
+//! Tests that need the corpus, the superuser or a terminal are ignored, and `.ci/run` picks them by name.
 #![cfg(feature = "cli")]
 
 mod answers;

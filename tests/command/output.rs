@@ -92,23 +92,23 @@ fn colour_is_off_in_a_pipe_unless_asked_for() {
     assert!(dir.ok("show world/level.dat --color always").contains('\u{1b}'));
 }
 
-/// util-linux's `script` provides the terminal. Without it this does nothing.
 #[cfg(target_os = "linux")]
 #[test]
-fn a_terminal_gets_colour_short_arrays_and_no_control_characters() {
+#[ignore = "needs util-linux's `script` for a terminal"]
+fn on_a_terminal_output_has_colour_short_arrays_and_no_control_characters() {
     let dir = Sandbox::new();
     dir.write("a.snbt", format!("{{s:\"\\u001b[2J\\u009b\",a:[I;{}]}}", ["7"; 100].join(",")));
     let on_terminal = |line: &str, no_color: &str| {
         let mut script = std::process::Command::new("script");
         script.args(["-qec", &format!("\"$NBTKIT\" {line}"), "/dev/null"]).current_dir(dir.path("."));
         script.envs([("NBTKIT", env!("CARGO_BIN_EXE_nbtkit")), ("TERM", "xterm"), ("NO_COLOR", no_color)]);
-        script.output().ok().map(|output| Run::from(output).exits(0).out.replace("\r\n", ""))
+        Run::from(script.output().expect("`script` is installed")).exits(0).out.replace("\r\n", "")
     };
-    let Some(coloured) = on_terminal("show a.snbt", "") else { return };
+    let coloured = on_terminal("show a.snbt", "");
     assert!(coloured.contains('\u{1b}') && coloured.matches('7').count() < 50);
-    assert_eq!(on_terminal("show a.snbt --full", "1").unwrap().matches('7').count(), 100);
+    assert_eq!(on_terminal("show a.snbt --full", "1").matches('7').count(), 100);
     for line in ["show a.snbt", "get s a.snbt --raw", "get s a.snbt --json", "convert a.snbt - --to snbt"] {
-        assert!(!on_terminal(line, "1").unwrap().contains(char::is_control), "{line}");
+        assert!(!on_terminal(line, "1").contains(char::is_control), "{line}");
     }
 }
 

@@ -1,7 +1,8 @@
 //! How files are replaced: whole or not at all, under the world's lock, with backups.
 
 use std::fs::{self, Permissions};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+use std::os::unix::process::ExitStatusExt;
 
 use nbtkit::NbtTag;
 use nbtkit::world::{SaveOptions, Walk};
@@ -17,7 +18,8 @@ fn after_a_kill_each_file_is_old_or_new_and_a_second_run_finishes() {
     let names: Vec<_> = (10..30).map(|x| format!("world/region/r.{x}.0.mca")).collect();
     dir.write(LEVEL, gzip(&java("{Data:{}}")));
     let edit = "set InhabitedTime 2 world --write --backup saved";
-    for progress in [0, 5, 11] {
+    // Returns whether the kill came in the middle of a save. It may come too late.
+    let kill_and_finish = |progress: usize| {
         names.iter().for_each(|name| dir.write(name, &region));
         let mut child = dir.command(edit).spawn().unwrap();
         let is_saving = || {
@@ -26,7 +28,8 @@ fn after_a_kill_each_file_is_old_or_new_and_a_second_run_finishes() {
         };
         while !is_saving() && child.try_wait().unwrap().is_none() {}
         child.kill().unwrap();
-        child.wait().unwrap();
+        let was_killed = child.wait().unwrap().signal() == Some(9);
+        let was_interrupted = was_killed && is_saving() && names.iter().any(|name| dir.read(name) == region.0);
         for name in &names {
             let is_old = dir.read(name) == region.0;
             assert!(is_old || dir.ok(&format!("get InhabitedTime {name} --sum")) == "8", "{name}");
@@ -36,6 +39,10 @@ fn after_a_kill_each_file_is_old_or_new_and_a_second_run_finishes() {
         assert_eq!(dir.files("world").len(), names.len() + 1);
         assert!(dir.files("saved").values().eq(names.iter().map(|_| &region.0)));
         dir.remove("saved");
+        was_interrupted
+    };
+    for progress in [0, 5, 11] {
+        assert!((0..50).any(|_| kill_and_finish(progress)), "no kill interrupted a save from file {progress} on");
     }
 }
 
@@ -66,15 +73,24 @@ fn a_file_that_changed_after_it_was_read_is_left() {
 }
 
 #[test]
-fn mode_owner_and_links_survive_an_edit() {
+fn mode_and_links_survive_an_edit() {
+    assert_access_survives(None, None);
+}
+
+#[test]
+#[ignore = "needs the superuser, to give a file away"]
+fn as_root_the_owner_survives_an_edit() {
+    assert_access_survives(Some(1234), Some(5678));
+}
+
+fn assert_access_survives(owner: Option<u32>, group: Option<u32>) {
     let dir = Sandbox::with_world();
     for (number, file) in [GUEST, TERRAIN].into_iter().enumerate() {
         let real = format!("real{number}");
         fs::rename(dir.path(file), dir.path(&real)).unwrap();
         dir.link(file, &real);
         fs::set_permissions(dir.path(file), Permissions::from_mode(0o640)).unwrap();
-        // Only the superuser can give a file away.
-        let _ = std::os::unix::fs::chown(dir.path(file), Some(1234), Some(5678));
+        chown(dir.path(file), owner, group).unwrap();
         let access = || fs::metadata(dir.path(file)).map(|file| (file.mode(), file.uid(), file.gid())).unwrap();
         let (old_access, old_bytes) = (access(), dir.read(&real));
         dir.ok(&format!("set DataVersion 1 {file} --write"));
@@ -84,11 +100,11 @@ fn mode_owner_and_links_survive_an_edit() {
 }
 
 #[test]
-fn what_a_restore_creates_belongs_to_the_owner_of_the_world() {
+#[ignore = "needs the superuser, to give a file away"]
+fn as_root_what_a_restore_creates_belongs_to_the_owner_of_the_world() {
     let dir = Sandbox::with_world();
     dir.remove("world/DIM-1");
-    // Only the superuser can give a file away.
-    let _ = std::os::unix::fs::chown(dir.path(LEVEL), Some(1234), None);
+    chown(dir.path(LEVEL), Some(1234), None).unwrap();
     dir.ok("restore backup world --chunk 0,0 --dimension nether --write");
     let owner = |path| fs::metadata(dir.path(path)).unwrap().uid();
     assert_eq!(["world/DIM-1", "world/DIM-1/poi", "world/DIM-1/poi/r.0.0.mca"].map(owner), [owner(LEVEL); 3]);
@@ -181,12 +197,12 @@ fn converting_a_file_onto_itself_keeps_comments_and_a_change_made_meanwhile() {
 }
 
 #[test]
-fn a_stray_level_dat_gains_no_files() {
+#[ignore = "needs the superuser, to give a file away"]
+fn as_root_a_stray_level_dat_gains_no_files() {
     let dir = Sandbox::with_world();
     dir.write("level.dat", dir.read(LEVEL));
     let owner = |path| fs::metadata(dir.path(path)).unwrap().uid();
-    // Only the superuser can give a file away.
-    let _ = std::os::unix::fs::chown(dir.path("level.dat"), Some(1234), None);
+    chown(dir.path("level.dat"), Some(1234), None).unwrap();
     dir.ok(&format!("convert {LEVEL} new.snbt"));
     dir.ok(&format!("{EDIT} --backup saved"));
     assert_eq!(["new.snbt", "saved", "saved/region", "saved/region/r.0.0.mca"].map(owner), [owner("."); 4]);

@@ -1,4 +1,4 @@
-//! Real files, from the folder that `NBT_CORPUS` names. Without it these tests have nothing to do.
+//! Real files, from the folder that `NBT_CORPUS` names.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,13 +10,13 @@ use sha2::{Digest, Sha256};
 
 use crate::support::*;
 
-fn corpus() -> Option<PathBuf> {
-    std::env::var_os("NBT_CORPUS").map(PathBuf::from)
+fn corpus() -> PathBuf {
+    std::env::var_os("NBT_CORPUS").expect("NBT_CORPUS names the corpus").into()
 }
 
 /// Checks each row of `EXPECTED.tsv` on every core, and names the row that fails.
 fn for_each_row(check: impl Fn(&Path, &[&str]) + Sync) {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let table = fs::read_to_string(corpus.join("EXPECTED.tsv")).unwrap();
     assert!(table.lines().count() > 1);
     let rows = Mutex::new(table.lines().skip(1));
@@ -46,6 +46,7 @@ fn for_each_document(file: &Path, format: &str, mut visit: impl FnMut(DocumentRe
 }
 
 #[test]
+#[ignore = "needs the corpus in NBT_CORPUS"]
 fn every_file_reads_as_an_independent_reader_expects() {
     for_each_row(|file, expected| {
         let (mut text, mut documents) = (Sha256::new(), 0);
@@ -87,6 +88,7 @@ fn assert_survives_every_format(document: DocumentRef<'_>, reader: &mut Reader) 
 }
 
 #[test]
+#[ignore = "needs the corpus in NBT_CORPUS"]
 fn every_document_survives_every_format() {
     for_each_row(|file, expected| {
         let mut reader = Reader::new(NbtReadOptions::any());
@@ -102,8 +104,9 @@ fn snbt_files(path: PathBuf) -> Vec<PathBuf> {
 }
 
 #[test]
+#[ignore = "needs the corpus in NBT_CORPUS"]
 fn every_snbt_file_reads_and_prints_back_to_itself() {
-    let Some(files) = corpus().map(snbt_files) else { return };
+    let files = snbt_files(corpus());
     assert!(!files.is_empty());
     for file in files {
         for root in owned_roots(Reader::new(NbtReadOptions::any()).read_file(&file).unwrap()) {

@@ -27,3 +27,4 @@ mod strings;
 mod text_edits;
 mod tree;
 mod truncation;
+mod world;

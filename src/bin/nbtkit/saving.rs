@@ -69,10 +69,7 @@ impl SaveFlags {
     pub fn summarise(&self, mut console: &Console, summary: Summary, verb: [&str; 2], what: &str) -> Result<Outcome> {
         let is_preview = self.options().destination == Destination::Preview;
         let Summary { matches, documents, files, bytes, .. } = summary;
-        if let Some(backup) = self.backup.as_ref().and_then(|folder| folder.canonicalize().ok())
-            && let Some(world) = backup.ancestors().skip(1).find(|above| above.join("level.dat").is_file())
-            && ["region", "dimensions"].iter().any(|folder| world.join(folder).is_dir())
-        {
+        if self.options().has_backup_inside_a_world() {
             console.note(
                 "warning: the backup lies inside a world; move it out, or commands on that world will include it",
             );

@@ -79,7 +79,7 @@ impl Walk {
         describe: impl for<'a> Fn(&Visit<'a>, &Change<'_, NbtRef<'a>>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
         consume: impl FnMut(Event<T>) -> Result<()> + Send,
     ) -> Result<Summary> {
-        edit::edit(self, edit, save, describe, consume)
+        edit::edit(self, edit, save, describe, self.settings.stop.muting(consume))
     }
 
     /// As [`edit`](Self::edit), with your own function. It returns a document's new root, such as
@@ -90,7 +90,7 @@ impl Walk {
         rewrite: impl Fn(&Visit<'_>, &mut Output<'_, '_, T>) -> Result<Option<NbtTag>> + Sync,
         consume: impl FnMut(Event<T>) -> Result<()> + Send,
     ) -> Result<Summary> {
-        edit::rewrite(self, save, rewrite, consume)
+        edit::rewrite(self, save, rewrite, self.settings.stop.muting(consume))
     }
 
     /// Calls `describe`, on the worker threads, with each way in which `other` differs from this
@@ -179,7 +179,7 @@ impl Walk {
         save: &SaveOptions,
         consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
     ) -> Result<Summary> {
-        prune::prune_uninhabited(self, rule, save, consume)
+        prune::prune_uninhabited(self, rule, save, self.settings.stop.muting(consume))
     }
 
     /// Deletes the chunks that are unreadable even leniently, each from its own file only.
@@ -191,7 +191,7 @@ impl Walk {
         save: &SaveOptions,
         consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
     ) -> Result<Summary> {
-        prune::prune_damaged(self, save, consume)
+        prune::prune_damaged(self, save, self.settings.stop.muting(consume))
     }
 
     /// Copies one chunk's terrain, entities and poi from `backup`, another copy of this walk's
@@ -208,7 +208,7 @@ impl Walk {
         save: &SaveOptions,
         consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
     ) -> Result<Summary> {
-        restore::restore_chunk(self, backup, dimension, chunk, save, consume)
+        restore::restore_chunk(self, backup, dimension, chunk, save, self.settings.stop.muting(consume))
     }
 
     /// Copies every damaged chunk back from `backup`, each into its own file only.
@@ -222,6 +222,6 @@ impl Walk {
         save: &SaveOptions,
         consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
     ) -> Result<Summary> {
-        restore::restore_damaged(self, backup, save, consume)
+        restore::restore_damaged(self, backup, save, self.settings.stop.muting(consume))
     }
 }
