@@ -13,7 +13,7 @@ use crate::kind::TagKind;
 use crate::limits::{Budget, Limits};
 use crate::memory;
 use crate::node::{AsNode, Lookup, Node, Value};
-use crate::path::{Child, States, Watch};
+use crate::path::{Child, Found, States, Watch};
 use crate::snbt::{Literal, Place, Retyping, Shape, takes_any, type_change};
 use crate::tag::{CompoundBuilder, Key, NbtList, NbtTag};
 
@@ -26,14 +26,16 @@ impl Edit {
     }
 
     pub(crate) fn plan_within<'a>(&self, root: impl Node<'a>, budget: &mut Budget) -> Result<Plan> {
-        self.plan_watched(root, budget, &())
+        self.plan_watched(root, budget, &(), &|_| true)
     }
 
+    /// Only what `admits` takes is a result, or gets a missing key.
     pub(crate) fn plan_watched<'a, N: Node<'a>>(
         &self,
         root: N,
         budget: &mut Budget,
         watch: &impl Watch<N>,
+        admits: &impl Fn(&Found<'_, 'a, N>) -> bool,
     ) -> Result<Plan> {
         if let Action::Merge(literal) = &self.action
             && !matches!(literal.0, Shape::Compound(_))
@@ -44,7 +46,7 @@ impl Edit {
         let moved = self.moved_to_stand_in(root);
         let mut planner = Planner { edit: moved.as_ref().unwrap_or(self), matches: 0, budget };
         // A root compound has a rule of its own, below.
-        let patch = planner.tag(root, States::START, root.kind() == TagKind::Compound, watch)?;
+        let patch = planner.tag(&Found::root(root), States::START, root.kind() == TagKind::Compound, watch, admits)?;
         match &patch {
             Some(Patch::Remove) => Err(Error::invalid("the root cannot be removed")),
             Some(Patch::Replace(new)) if root.kind() == TagKind::Compound && new.kind() != TagKind::Compound => {
@@ -84,14 +86,15 @@ impl Planner<'_> {
     /// `is_open` says that the tag's container has no claim on its type.
     fn tag<'a, N: Node<'a>>(
         &mut self,
-        tag: N,
+        found: &Found<'_, 'a, N>,
         states: States,
         is_open: bool,
         watch: &impl Watch<N>,
+        admits: &impl Fn(&Found<'_, 'a, N>) -> bool,
     ) -> Result<Option<Patch>> {
-        let Edit { path, action, .. } = self.edit;
+        let (Edit { path, action, .. }, tag) = (self.edit, found.value());
         let states = path.arrive(tag, states, watch);
-        let is_result = path.selects(tag, states, watch);
+        let is_result = path.selects(tag, states, watch) && admits(found);
         self.matches += usize::from(is_result);
         match action {
             Action::Set(value) if is_result => return self.replacement(tag, value, is_open),
@@ -101,12 +104,16 @@ impl Planner<'_> {
         let mut within = Within::default();
         let takes_any = matches!(action, Action::Set(_) | Action::Update(_)) && takes_any(tag);
         path.children(tag, states, watch, |child, states| {
-            match self.tag(child.value, states, takes_any, watch).map_err(|error| error.within(child.step))? {
+            let found = found.child(child.step, child.value);
+            match self.tag(&found, states, takes_any, watch, admits).map_err(|error| error.within(child.step))? {
                 Some(patch) => self.record(&mut within, &child, patch),
                 None => Ok(()),
             }
         })?;
-        self.conclude(tag, states, is_result, is_open, &mut within)
+        if tag.kind() == TagKind::Compound {
+            self.add_missing(tag, states, &mut within, || admits(found))?;
+        }
+        self.conclude(tag, is_result, is_open, &mut within)
     }
 
     /// Kept apart from the recursion, whose frames it would enlarge.
@@ -114,12 +121,11 @@ impl Planner<'_> {
     fn conclude<'a>(
         &mut self,
         tag: impl Node<'a>,
-        states: States,
         is_result: bool,
         is_open: bool,
         within: &mut Within,
     ) -> Result<Option<Patch>> {
-        self.finish(tag, states, is_result, within)?;
+        self.finish(tag, is_result, within)?;
         let inner = mem::take(within).into_patch();
         match &self.edit.action {
             Action::Update(change) if is_result => self.update(tag, inner, &**change, is_open),
@@ -162,9 +168,8 @@ impl Planner<'_> {
     }
 
     /// Adds what the edit does to the container itself, after what it does to the children.
-    fn finish<'a, N: Node<'a>>(&mut self, tag: N, states: States, is_result: bool, within: &mut Within) -> Result<()> {
+    fn finish<'a, N: Node<'a>>(&mut self, tag: N, is_result: bool, within: &mut Within) -> Result<()> {
         if tag.kind() == TagKind::Compound {
-            self.add_missing(tag, states, within)?;
             remove_repeats(tag, within, self.budget)?;
         }
         match &self.edit.action {
@@ -194,7 +199,14 @@ impl Planner<'_> {
         self.changed(old, new)
     }
 
-    fn add_missing<'a, N: Node<'a>>(&mut self, compound: N, states: States, within: &mut Within) -> Result<()> {
+    #[inline(never)]
+    fn add_missing<'a, N: Node<'a>>(
+        &mut self,
+        compound: N,
+        states: States,
+        within: &mut Within,
+        is_admitted: impl Fn() -> bool,
+    ) -> Result<()> {
         let Edit { path, action, missing, .. } = self.edit;
         let (value, most_keys) = match (action, missing) {
             (Action::Set(value), Missing::AddLastKey) => (value, 1),
@@ -203,7 +215,7 @@ impl Planner<'_> {
             }
             _ => return Ok(()),
         };
-        for keys in path.missing_keys(compound, states).filter(|keys| keys.len() <= most_keys) {
+        for keys in path.missing_keys(compound, states).filter(|keys| keys.len() <= most_keys && is_admitted()) {
             if within.added.iter().any(|(key, _)| key.as_str() == keys[0]) {
                 continue;
             }

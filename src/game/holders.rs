@@ -1,6 +1,6 @@
 //! The block entity, entity or player that a tag belongs to.
 
-use super::folders::numbered_dimension;
+use super::folders::{OVERWORLD, numbered_dimension};
 use crate::node::Node;
 use crate::path::Found;
 use crate::step::Step;
@@ -57,4 +57,9 @@ fn block_of(tag: NbtRef<'_>) -> Option<[i64; 3]> {
 fn named_dimension(tag: NbtRef<'_>) -> Option<String> {
     let dimension = tag.get("ender_pearl_dimension").or_else(|| tag.get("Dimension"))?;
     dimension.value().integer().map(numbered_dimension).or_else(|| Some(dimension.to_str().ok()?.into_owned()))
+}
+
+/// Where a player is: the block, and the dimension.
+pub(crate) fn place_of_player(player: NbtRef<'_>) -> Option<([i64; 3], String)> {
+    Some((block_of(player)?, named_dimension(player).unwrap_or_else(|| OVERWORLD.into())))
 }

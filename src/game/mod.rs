@@ -6,6 +6,7 @@
 #[cfg(feature = "world")]
 pub mod blocks;
 pub(crate) mod chunk;
+pub(crate) mod contents;
 pub(crate) mod files;
 pub(crate) mod folders;
 pub(crate) mod holders;

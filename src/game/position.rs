@@ -145,6 +145,14 @@ impl Area {
         Self::of_chunks(chunk, chunk).corners().into_iter().all(|corner| self.contains(corner))
     }
 
+    /// The chunks that the area [`covers`](Self::covers), as in [`chunks`](Self::chunks).
+    pub fn whole_chunks(&self) -> Option<[ChunkPos; 2]> {
+        let [[x1, y1, z1], [x2, y2, z2]] = self.corners();
+        let [first, last] = [[x1, z1].map(|it| it.saturating_add(15)), [x2, z2].map(|it| it.saturating_sub(15))];
+        let chunks = Self { min: [first[0], y1, first[1]], max: [last[0], y2, last[1]] }.chunks();
+        chunks.iter().all(|&chunk| self.covers(chunk)).then_some(chunks)
+    }
+
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         (0..3).all(|axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])
     }

@@ -12,12 +12,16 @@ use crate::kind::TagKind;
 use crate::node::{AsNode, Node, Value};
 use crate::snbt::{Literal, Shape};
 use crate::tag::NbtTag;
+use crate::text::glob_matches;
 
 /// `PATH OPERATOR VALUE`, such as `count>64` or `.="minecraft:desert"`. See [`NbtPath::narrowed`].
 ///
 /// It holds when some value at the path, from the result, compares so with one of
 /// `= != < <= > >=`. Numbers compare across types, and strings by their characters. Other tags are
 /// only equal or not. The value is SNBT, or else plain text, as in `id=minecraft:stone`.
+///
+/// `~` holds for a string that fits a pattern in which `*` is any text, as in `id~*_sword`, and `!~` for
+/// any other value.
 #[derive(Clone, Debug)]
 pub struct Condition {
     pub(super) path: NbtPath,
@@ -25,12 +29,16 @@ pub struct Condition {
     value: NbtTag,
     /// What to compare a Float with. An unsuffixed `0.1` must equal `0.1f`.
     value_for_float: NbtTag,
+    /// Whether the value is a pattern, to which the strings that fit it are equal.
+    is_pattern: bool,
 }
 
 type Operator = (&'static str, fn(Option<Ordering>) -> bool);
 
 /// Longer ones first.
-const OPERATORS: [Operator; 7] = [
+const OPERATORS: [Operator; 9] = [
+    ("!~", |order| order != Some(Ordering::Equal)),
+    ("~", |order| order == Some(Ordering::Equal)),
     ("==", |order| order == Some(Ordering::Equal)),
     ("!=", |order| order != Some(Ordering::Equal)),
     ("<=", |order| order.is_some_and(Ordering::is_le)),
@@ -44,15 +52,17 @@ impl FromStr for Condition {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let mut parser = PathParser::new(text.trim(), &['=', '!', '<', '>']);
+        let mut parser = PathParser::new(text.trim(), &['=', '!', '<', '>', '~']);
         let path = parser.path()?;
         parser.text.skip_space();
         let rest = parser.text.rest();
         let Some((sign, accepts)) = OPERATORS.into_iter().find(|(sign, _)| rest.starts_with(sign)) else {
-            return Err(parser.text.expected("one of = != < <= > >=, as in count>64"));
+            return Err(parser.text.expected("one of = != < <= > >= ~ !~, as in count>64"));
         };
         let operand = rest[sign.len()..].trim();
+        let is_pattern = sign.ends_with('~');
         let literal = match operand.parse::<Literal>() {
+            _ if is_pattern && !operand.starts_with(['"', '\'']) => operand.into(),
             Err(_) if operand.starts_with(|c: char| c.is_alphabetic() || c == '#') => operand.into(),
             parsed => parsed?,
         };
@@ -60,7 +70,7 @@ impl FromStr for Condition {
         let value = literal.to_tag().or_else(|_| as_kind(TagKind::Long)).or_else(|_| as_kind(TagKind::Double))?;
         let is_fraction = matches!(literal.0, Shape::Unsuffixed(_)) && value.kind() == TagKind::Double;
         let value_for_float = as_kind(TagKind::Float).ok().filter(|_| is_fraction).unwrap_or_else(|| value.clone());
-        Ok(Self { path, accepts, value, value_for_float })
+        Ok(Self { path, accepts, value, value_for_float, is_pattern })
     }
 }
 
@@ -92,6 +102,10 @@ impl Condition {
     fn compare<'a>(&self, tag: impl Node<'a>) -> Option<Ordering> {
         let wanted = if tag.kind() == TagKind::Float { &self.value_for_float } else { &self.value };
         let (left, right) = (tag.value(), wanted.value());
+        if self.is_pattern {
+            let (Value::String(text), Value::String(pattern)) = (left, right) else { return None };
+            return glob_matches(&pattern.to_str_lossy(), &text.to_str_lossy()).then_some(Ordering::Equal);
+        }
         match (left.integer(), left.number(), right.integer(), right.number()) {
             (Some(left), _, Some(right), _) => Some(left.cmp(&right)),
             (Some(left), _, _, Some(right)) => compare_exactly(left, right),

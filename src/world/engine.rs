@@ -74,6 +74,7 @@ pub(super) fn run<T: Send>(
         let part = stretch.map(|Stretch { stores, batch, rank }| {
             Some(Part { source: source?, store: stores[0].as_ref()?, batch, rank: *rank })
         });
+        part.iter().flatten().for_each(|part| walk.settings.counters.add(part.store.keys(part.batch)));
         source.zip(part.transpose()).map_or(Ok(()), |(source, part)| work(source, part, loader, out))
     };
     run_side_by_side([walk], listed, work, consume, commit)

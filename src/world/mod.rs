@@ -18,6 +18,8 @@
 //! # Ok::<(), nbtkit::Error>(())
 //! ```
 
+mod coverage;
+mod dimensions;
 mod engine;
 mod event;
 mod jobs;
@@ -30,6 +32,7 @@ mod transaction;
 mod visit;
 mod walk;
 
+pub use coverage::Coverage;
 pub use event::{Event, Location, Output};
 pub use jobs::*;
 pub use note::Note;
@@ -38,5 +41,6 @@ pub use transaction::{Destination, SaveOptions, Summary};
 pub use visit::Visit;
 pub use walk::{InputFormat, Walk};
 
+pub use crate::game::contents::Contents;
 pub use crate::game::position::{Area, Position};
 pub use crate::store::{Input, RecordKey};

@@ -39,6 +39,10 @@ pub enum Note {
     UnplacedTickets(PathBuf, usize),
     /// This file was not restored, since the backup does not have it.
     NotInBackup(PathBuf),
+    /// So many chunks of the area were not restored, since the backup does not have them.
+    ChunksNotInBackup(usize),
+    /// No region is in the dimension of this name, and these are the dimensions that have some.
+    NoSuchDimension(String, Vec<String>),
     /// This player's file changes in vain: the game reads the single player from `level.dat`.
     ShadowedPlayer(PathBuf),
     /// So many chunks or schematics were left out, as they store numbers where a name was asked for.
@@ -93,6 +97,12 @@ impl fmt::Display for Note {
                 f,
                 "warning: {count} blocks are left out: they are stored in their default state, whose properties only the game knows"
             ),
+            Self::ChunksNotInBackup(count) => {
+                write!(f, "the backup lacks {count} of the area's chunks, which are left as they are")
+            }
+            Self::NoSuchDimension(name, known) => {
+                write!(f, "there is no dimension {}, only {}", Printable(name), Printable(&known.join(", ")))
+            }
             Self::NotInBackup(file) => about(file, "left as it is, since the backup does not have this file"),
             Self::ShadowedPlayer(file) => about(
                 file,

@@ -103,7 +103,7 @@ impl<'a> Visit<'a> {
 
     /// Where the nearest block entity, entity or player around a result is. Nothing in a
     /// structure or a schematic has a position.
-    pub fn position(&self, found: &Found<'_, 'a, NbtRef<'a>>) -> Option<Position> {
+    pub fn position<'f>(&self, found: &Found<'_, 'f, NbtRef<'f>>) -> Option<Position> {
         let (block, named) = self.holders.borrow_mut().nearest(found)?;
         if self.chunk().is_none() && *self.is_structure.get_or_init(|| is_schematic(&self.source.path, self.root)) {
             return None;
@@ -115,7 +115,7 @@ impl<'a> Visit<'a> {
 
     /// Whether a result lies in the selected area and dimension. One without a position goes by its record.
     #[inline]
-    pub(super) fn is_selected(&self, selection: &Selection, found: &Found<'_, 'a, NbtRef<'a>>) -> bool {
+    pub(super) fn is_selected<'f>(&self, selection: &Selection, found: &Found<'_, 'f, NbtRef<'f>>) -> bool {
         if selection.area.is_none() && (selection.dimension.is_none() || self.chunk().is_some()) {
             return true;
         }

@@ -1,20 +1,19 @@
 //! The walk: its files, and the settings by which it reads them.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::Stop;
+use super::coverage::Counters;
 use super::listing::{Listed, Listing};
 use super::source::Source;
 use crate::error::{Error, InFile, Reason, Result};
 use crate::file::{DocumentRef, Format, NbtReadOptions, Reader};
 use crate::game::files::{is_region_name, origin_in_name};
-use crate::game::folders::{dimension_named, is_region_folder, name_of};
+use crate::game::folders::dimension_named;
 use crate::game::position::{Area, ChunkPos};
-use crate::save::{absolute, folder_of};
 use crate::store::{FileStore, Input, RecordKey, Selection, Store};
 
 /// What to read a file as, in place of detecting it.
@@ -55,6 +54,7 @@ pub(super) struct Settings {
     /// Whether the job holds what it finds to the selection, and so reads files that lie in no place.
     pub places_results: bool,
     pub stop: Stop,
+    pub counters: Arc<Counters>,
     pub threads: Option<NonZeroUsize>,
     pub progress: Option<Arc<dyn Fn(u64, u64) + Send + Sync>>,
 }
@@ -81,9 +81,17 @@ impl Walk {
     /// As [`new`](Self::new), for inputs that may be streams.
     pub fn of(inputs: impl IntoIterator<Item = Input>) -> Self {
         let inputs = Vec::from_iter(inputs);
-        let (format, selection, places_results, stop, threads, progress) = Default::default();
-        let settings =
-            Settings { options: NbtReadOptions::any(), format, selection, places_results, stop, threads, progress };
+        let (format, selection, places_results, stop, counters, threads, progress) = Default::default();
+        let settings = Settings {
+            options: NbtReadOptions::any(),
+            format,
+            selection,
+            places_results,
+            stop,
+            counters,
+            threads,
+            progress,
+        };
         Self { listed: Listing::of(&inputs, &[]), inputs, settings }
     }
 
@@ -93,6 +101,7 @@ impl Walk {
         let extensions: Vec<_> = extensions.into_iter().map(|extension| bare(extension.as_ref())).collect();
         if !extensions.is_empty() {
             self.listed = Listing::of(&self.inputs, &extensions);
+            self.note_unknown_dimension();
         }
         self
     }
@@ -137,6 +146,7 @@ impl Walk {
     /// one that they are in.
     pub fn in_dimension(mut self, name: &str) -> Self {
         self.settings.selection.dimension = Some(dimension_named(name));
+        self.note_unknown_dimension();
         self
     }
 
@@ -250,35 +260,6 @@ impl Walk {
         }
         let format = if let Some(InputFormat::Document(format)) = self.settings.format { Some(format) } else { None };
         Ok(Store::File(FileStore { input: source.input.clone(), format, was_named: source.folder.is_none() }))
-    }
-
-    /// Refuses a change to a chunk or an area that would reach it in more than one dimension.
-    pub(super) fn check_one_dimension(&self) -> Result<()> {
-        let place = match &self.settings.selection {
-            Selection { chunk: Some(chunk), .. } => format!("chunk {chunk}"),
-            Selection { area: Some(area), .. } => format!("the area {area}"),
-            _ => return Ok(()),
-        };
-        let has_it = |source: &&Source| {
-            self.is_region(source)
-                && self.is_selected(source)
-                && source.path.is_file()
-                && self.open(source).is_ok_and(|store| store.has_any(&self.settings.selection))
-        };
-        let mut reached = BTreeMap::new();
-        for source in self.sources().filter(has_it) {
-            let home = absolute(folder_of(&source.path));
-            let home = if is_region_folder(name_of(&home)) { home.with_file_name("") } else { home };
-            reached.insert(home, source);
-        }
-        let describe =
-            |source: &&Source| format!("{} ({})", source.whereabouts().dimension, folder_of(&source.path).display());
-        if reached.len() > 1 {
-            let names: Vec<_> = reached.values().map(describe).collect();
-            let why = format!("{place} is in several dimensions: {}; name the folders of one", names.join(", "));
-            return Err(Error::invalid(why).because(Reason::NeedsDimension));
-        }
-        Ok(())
     }
 
     pub(super) fn thread_count(&self) -> usize {

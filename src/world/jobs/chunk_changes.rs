@@ -6,8 +6,9 @@ use crate::error::{Error, Result};
 use crate::store::Rewrite;
 use crate::store::region::{RegionWriter, WhenEmpty};
 use crate::world::pool::{self, OPEN_FILE, Outbox};
+use crate::world::source::Whereabouts;
 use crate::world::transaction::{Prepared, Transaction};
-use crate::world::{Event, Location, Walk};
+use crate::world::{Contents, Event, Location, Walk};
 
 /// What a [`ChunkChange`] does. It displays as its name in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +42,25 @@ pub struct ChunkChange {
     pub action: Action,
     /// Why.
     pub reason: String,
+    /// The dimension that it lies in.
+    pub dimension: String,
+    /// What goes with a chunk that is pruned, as far as it can be read.
+    pub contents: Contents,
+}
+
+impl ChunkChange {
+    /// The dimension is filled in when a preview lists it.
+    pub(super) fn new(location: Location, action: Action, reason: String) -> Self {
+        Self { location, action, reason, dimension: String::new(), contents: Contents::default() }
+    }
+}
+
+fn with_dimensions(mut changes: Vec<ChunkChange>) -> Vec<ChunkChange> {
+    for of_file in changes.chunk_by_mut(|a, b| a.location.file == b.location.file) {
+        let dimension = Whereabouts::of(&of_file[0].location.file).dimension;
+        of_file.iter_mut().for_each(|change| change.dimension.clone_from(&dimension));
+    }
+    changes
 }
 
 /// Changes to regions that belong together.
@@ -72,7 +92,7 @@ pub(super) fn change_chunks<J>(
         let mut prepared =
             transaction.stage(regions.into_iter().map(|region| Rewrite::Region(region, WhenEmpty::Delete)), chunks)?;
         prepared.bytes = bytes;
-        Ok((prepared, if transaction.is_preview() { changes } else { Vec::new() }))
+        Ok((prepared, if transaction.is_preview() { with_dimensions(changes) } else { Vec::new() }))
     };
     let work = |job, outbox: &mut Outbox<'_, Staging>| {
         let mut failures = Vec::new();

@@ -12,6 +12,7 @@ use crate::store::{Loader, RecordKey, Store};
 use crate::view::NbtRef;
 use crate::world::engine::{self, Part, Stretch};
 use crate::world::listing::Listed;
+use crate::world::walk::not_a_region;
 use crate::world::{Event, Location, Output, Walk};
 
 /// One difference between two walks.
@@ -67,6 +68,9 @@ pub(super) fn diff<T: Send>(
             let name = source.folder.as_ref().map_or_else(|| pairs.keys().next().copied(), |_| None);
             pairs.entry(name.unwrap_or(source.relative())).or_default()[side] = Some(source);
         }
+    }
+    if walk.settings.selection.area.is_some() && shapes == ["a file"; 2] {
+        return Err(not_a_region());
     }
     // One chunk can stand for a file.
     if shapes[0] != shapes[1] && (shapes.contains(&"a folder") || walk.settings.selection.chunk.is_none()) {

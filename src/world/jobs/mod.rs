@@ -33,7 +33,7 @@ use crate::diff::KeyOrder;
 use crate::edit::{Change, Edit};
 use crate::error::Result;
 use crate::game::blocks::{Blocks, Layer, Replaced, Replacement};
-use crate::game::position::ChunkPos;
+use crate::game::position::{Area, ChunkPos};
 use crate::tag::NbtTag;
 use crate::view::NbtRef;
 
@@ -163,6 +163,12 @@ impl Walk {
         replace::replace_blocks(self, replacement, save, consume)
     }
 
+    /// Lists the chunks that are stored, each with its dimension, and reads none of them. A chunk comes
+    /// once for each file that has a part of it. Streams are left out.
+    pub fn chunks(&self, consume: impl FnMut(Event<(String, ChunkPos)>) -> Result<()> + Send) -> Result<()> {
+        self.settings.stop.forgive(scan::chunks(self, consume))
+    }
+
     /// Describes each file and region, and each world in a folder. It inflates no chunks.
     pub fn info(&self, consume: impl FnMut(Event<Info>) -> Result<()> + Send) -> Result<()> {
         self.settings.stop.forgive(info::info(self, consume))
@@ -180,6 +186,29 @@ impl Walk {
         consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
     ) -> Result<Summary> {
         prune::prune_uninhabited(self, rule, save, self.settings.stop.muting(consume))
+    }
+
+    /// Deletes every chunk of the walk that touches no area of `keep`, with its entities and poi. Of the
+    /// walk's own [area](Self::in_area) it takes only the chunks that lie wholly inside.
+    ///
+    /// The spawn and force-loaded chunks go too. Chunks in several dimensions are refused, and so is an
+    /// area with heights.
+    ///
+    /// ```no_run
+    /// use nbtkit::world::{Area, SaveOptions, Walk};
+    ///
+    /// let island = Area::columns([-500, -500], [500, 500]);
+    /// let end = Walk::new(["world"]).in_dimension("end");
+    /// end.prune_all(&[island], &SaveOptions::in_place(), |event| event.item().map(drop))?;
+    /// # Ok::<(), nbtkit::Error>(())
+    /// ```
+    pub fn prune_all(
+        &self,
+        keep: &[Area],
+        save: &SaveOptions,
+        consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
+    ) -> Result<Summary> {
+        prune::prune_all(self, keep, save, consume)
     }
 
     /// Deletes the chunks that are unreadable even leniently, each from its own file only.
@@ -209,6 +238,21 @@ impl Walk {
         consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
     ) -> Result<Summary> {
         restore::restore_chunk(self, backup, dimension, chunk, save, self.settings.stop.muting(consume))
+    }
+
+    /// As [`restore_chunk`](Self::restore_chunk), for each chunk that `area` touches, at every height.
+    ///
+    /// The dimension is the [walk's](Self::in_dimension), or else the only one in which the backup has such
+    /// chunks. A chunk that the backup lacks stays, with a note; one that it has damaged is an
+    /// [`Event::Failed`].
+    pub fn restore_area(
+        &self,
+        backup: impl AsRef<Path>,
+        area: Area,
+        save: &SaveOptions,
+        consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
+    ) -> Result<Summary> {
+        restore::restore_area(self, backup.as_ref(), area, save, consume)
     }
 
     /// Copies every damaged chunk back from `backup`, each into its own file only.

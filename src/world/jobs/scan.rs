@@ -1,6 +1,7 @@
 //! The plain job: a function of the caller's on every root.
 
 use crate::error::Result;
+use crate::game::position::ChunkPos;
 use crate::memory;
 use crate::store::Loader;
 use crate::world::engine::{self, Part};
@@ -21,4 +22,18 @@ pub(super) fn scan<T: Send>(
         })
     };
     engine::run(walk, work, &mut consume, None)
+}
+
+pub(super) fn chunks(
+    walk: &Walk,
+    mut consume: impl FnMut(Event<(String, ChunkPos)>) -> Result<()> + Send,
+) -> Result<()> {
+    let mut stored = walk.keeping(|source| !source.input.is_stream() && (source.size > 0 || source.folder.is_some()));
+    stored.settings.counters = Default::default();
+    let work = |source: &Source, part: Result<Part<'_>>, _: &mut Loader, out: &mut Output<'_, '_, _>| {
+        part?.each_key(out, |key, out| {
+            key.chunk().map_or(Ok(()), |chunk| out.send((source.whereabouts().dimension.clone(), chunk)))
+        })
+    };
+    engine::run(&stored, work, &mut consume, None)
 }

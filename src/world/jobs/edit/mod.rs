@@ -2,6 +2,7 @@
 
 mod gathering;
 
+use std::cell::Cell;
 use std::path::PathBuf;
 
 use gathering::Gathering;
@@ -14,7 +15,7 @@ use crate::game::palette::check_palette;
 use crate::limits::Budget;
 use crate::memory;
 use crate::node::AsNode;
-use crate::path::{Misses, NbtPath, QUOTES};
+use crate::path::{Found, Misses, NbtPath, QUOTES};
 use crate::store::{Loader, RecordKey, Rewrite};
 use crate::tag::NbtTag;
 use crate::view::NbtRef;
@@ -36,6 +37,7 @@ pub(in crate::world) fn edit<T: Send>(
     describe: impl for<'a> Fn(&Visit<'a>, &Change<'_, NbtRef<'a>>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
     mut consume: impl FnMut(Event<T>) -> Result<()> + Send,
 ) -> Result<Summary> {
+    let walk = &walk.placing_results();
     let in_files = edit.clone().on_missing(if edit.creates() { Missing::Create } else { Missing::Skip });
     let (in_chunks, log) = (in_files.for_chunks(), MissLog::default());
     let may_plant_quotes = edit.creates() && edit.path().unquoted().is_some();
@@ -49,15 +51,24 @@ pub(in crate::world) fn edit<T: Send>(
         if may_plant_quotes && !has(edit.path()) && edit.path().unquoted().as_ref().is_some_and(has) {
             return Err(quotes_error());
         }
-        let misses = Misses::default();
-        let plan = edit.plan_watched(root, budget, &misses).and_then(|plan| {
+        let (misses, has_left_out) = (Misses::default(), Cell::new(false));
+        let admits = |found: &Found<'_, '_, _>| {
+            let is_selected = visit.is_selected(&walk.settings.selection, found);
+            has_left_out.set(has_left_out.get() || !is_selected);
+            is_selected
+        };
+        let plan = edit.plan_watched(root, budget, &misses, &admits).and_then(|plan| {
             plan.touched(root, &mut |container| {
                 misses.added(container.old, container.added_keys());
                 check_palette(container)
             })?;
             Ok(plan)
         });
-        log.record(visit, misses, plan.as_ref().is_ok_and(|plan| plan.matches == 0).then(|| edit.path()));
+        log.record(
+            visit,
+            misses,
+            plan.as_ref().is_ok_and(|plan| plan.matches == 0 && !has_left_out.get()).then(|| edit.path()),
+        );
         let plan = plan?;
         if save.destination == Destination::Preview {
             plan.describe(root, &mut |change| memory::with_share(None, || describe(visit, change, out)))?;

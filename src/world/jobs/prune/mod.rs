@@ -1,27 +1,30 @@
-//! Deletes whole chunks: the ones that nobody has spent time in, or the unreadable ones.
+//! Deletes whole chunks: the ones that nobody has spent time in, the unreadable ones, or those of a place.
 
+mod places;
 mod survey;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub(super) use places::prune_all;
 use survey::{is_set, survey};
 
 use super::Verdict;
 use super::check::{DamagedRegion, damaged_regions};
 use super::chunk_changes::{Action, ChunkChange, Proposal, change_chunks};
 use crate::error::{Error, ErrorKind, Result};
+use crate::file::{NbtReadOptions, Reader};
 use crate::game::files::{is_live_region, origin_in_name};
 use crate::game::folders::{BESIDE_TERRAIN, TERRAIN};
-use crate::game::position::{CELLS, ChunkPos};
+use crate::game::position::{Area, CELLS, ChunkPos};
 use crate::save::{Stamp, absolute, folder_of};
 use crate::store::RecordKey;
 use crate::store::region::{Region, RegionWriter};
 use crate::world::listing::Listed;
 use crate::world::source::Source;
 use crate::world::transaction::Transaction;
-use crate::world::{Event, Location, Note, SaveOptions, Summary, Walk};
+use crate::world::{Contents, Event, Location, Note, SaveOptions, Summary, Walk};
 
 /// Which chunks [`Walk::prune_uninhabited`] deletes.
 ///
@@ -78,6 +81,7 @@ pub(in crate::world) fn prune_uninhabited(
     save: &SaveOptions,
     mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
 ) -> Result<Summary> {
+    check_whole_height(walk.settings.selection.area)?;
     walk.check_one_dimension()?;
     let regions = walk.regions_only();
     let mut dimensions: BTreeMap<&Path, Vec<&Source>> = BTreeMap::new();
@@ -114,7 +118,9 @@ pub(in crate::world) fn prune_uninhabited(
             let propose = |source: &Source, _: &mut _| {
                 let Some((below, read)) = survey.below.get(&absolute(&source.path)) else { return Ok(None) };
                 let origin = origin_in_name(&source.path).unwrap_or_default();
-                let goes = |chunk| !rule.keeps(chunk) && !survey.is_near_anchor(chunk, rule.margin);
+                let goes = |chunk| {
+                    is_wholly_selected(walk, chunk) && !rule.keeps(chunk) && !survey.is_near_anchor(chunk, rule.margin)
+                };
                 let cells = walk
                     .settings
                     .selection
@@ -126,11 +132,8 @@ pub(in crate::world) fn prune_uninhabited(
                 if doomed.is_empty() {
                     return Ok(None);
                 }
-                let name = ChunkPos::region_file_name(origin);
-                let companions =
-                    BESIDE_TERRAIN.iter().filter_map(|folder| Some(home.as_ref()?.join(folder).join(&name)));
-                let files = companions.filter(|file| file.exists()).map(Arc::from).chain([Arc::clone(&source.path)]);
-                let removal = remove_chunks(files, &doomed)?;
+                let files = with_companions(source, home.as_deref());
+                let removal = remove_chunks(files, &doomed, reader_of_contents(walk, transaction))?;
                 // Only now is it certain that the file that was opened is the one that was surveyed.
                 read.map_or(Ok(()), |stamp| stamp.check(&source.path)).map(|()| Some(removal))
             };
@@ -173,13 +176,37 @@ fn remove_unreadable(region: &DamagedRegion, failures: &mut Vec<Error>) -> Resul
     let removal = match doomed[..] {
         [] => None,
         [(CELLS, reason)] => Some(remove_headless(file, reason, region.read)),
-        _ => Some(remove_chunks([Arc::clone(file)].into_iter(), &doomed)?),
+        _ => Some(remove_chunks(vec![Arc::clone(file)], &doomed, None)?),
     };
     region.check_unchanged().map(|()| removal)
 }
 
+/// A chunk has every height, so no area with a Y says which chunks go.
+fn check_whole_height(areas: impl IntoIterator<Item = Area>) -> Result<()> {
+    let partial = areas.into_iter().find(|area| area.heights().is_some());
+    partial.map_or(Ok(()), |area| {
+        Err(Error::invalid(format_args!("pruning deletes chunks at every height, so give the area {area} without Y")))
+    })
+}
+
+fn is_wholly_selected(walk: &Walk, chunk: ChunkPos) -> bool {
+    walk.settings.selection.area.is_none_or(|area| area.covers(chunk))
+}
+
+/// A region of terrain, after those of its entities and poi in the dimension's folder `home`.
+fn with_companions(terrain: &Source, home: Option<&Path>) -> Vec<Arc<Path>> {
+    let name = origin_in_name(&terrain.path).unwrap_or_default().region_file_name();
+    let companions = BESIDE_TERRAIN.iter().filter_map(|folder| Some(home?.join(folder).join(&name)));
+    companions.filter(|file| file.exists()).map(Arc::from).chain([Arc::clone(&terrain.path)]).collect()
+}
+
+/// Only a preview tells what the chunks hold.
+fn reader_of_contents(walk: &Walk, transaction: &Transaction<'_>) -> Option<Reader> {
+    transaction.is_preview().then(|| Reader::new(NbtReadOptions { lenient: true, ..walk.settings.options.clone() }))
+}
+
 /// Removes these cells, each with its reason, from whichever of the files have them.
-fn remove_chunks(files: impl Iterator<Item = Arc<Path>>, cells: &[(usize, &str)]) -> Result<Proposal> {
+fn remove_chunks(files: Vec<Arc<Path>>, cells: &[(usize, &str)], mut reader: Option<Reader>) -> Result<Proposal> {
     let mut removal = Proposal { chunks: cells.len(), ..Proposal::default() };
     for file in files {
         let region = Arc::new(Region::open(&file)?);
@@ -193,7 +220,11 @@ fn remove_chunks(files: impl Iterator<Item = Arc<Path>>, cells: &[(usize, &str)]
             writer.remove_cell(cell);
             removal.bytes += region.disk_size(cell);
             let location = Location::of(&file, RecordKey::Chunk(region.position(cell)));
-            removal.changes.push(ChunkChange { location, action: Action::Remove, reason: reason.to_owned() });
+            let root = reader.as_mut().and_then(|it| it.read_chunk(&region, region.position(cell)).ok()?.root().ok());
+            let contents = root.map(Contents::of).unwrap_or_default();
+            removal
+                .changes
+                .push(ChunkChange { contents, ..ChunkChange::new(location, Action::Remove, reason.to_owned()) });
         }
         removal.regions.push(writer);
     }
@@ -202,6 +233,6 @@ fn remove_chunks(files: impl Iterator<Item = Arc<Path>>, cells: &[(usize, &str)]
 
 /// Removes a region whose header is cut, which has no room for any chunk.
 fn remove_headless(file: &Arc<Path>, reason: &str, read: Option<Stamp>) -> Proposal {
-    let change = ChunkChange { location: Location::of_file(file), action: Action::Remove, reason: reason.to_owned() };
+    let change = ChunkChange::new(Location::of_file(file), Action::Remove, reason.to_owned());
     Proposal { regions: vec![RegionWriter::anew(file, read)], changes: vec![change], chunks: 1, bytes: 0 }
 }

@@ -179,7 +179,7 @@ fn kept_in(home: &Path) -> Result<Kept> {
 }
 
 /// Terrain must not go while its entities or poi are out of reach.
-fn check_companions(home: &Path) -> Result<()> {
+pub(super) fn check_companions(home: &Path) -> Result<()> {
     let folders = BESIDE_TERRAIN.iter().map(|name| home.join(name));
     let walk = Walk::new(folders.filter(|folder| folder.symlink_metadata().is_ok())).regions_only();
     walk.listed.iter().try_for_each(|entry| match entry {

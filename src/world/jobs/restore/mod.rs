@@ -1,12 +1,14 @@
 //! Copies chunks back from another copy of a world.
 
 mod pairing;
+mod places;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use pairing::{Pairing, are_of_one_world, role};
+use pairing::Pairing;
+pub(super) use places::{restore_area, restore_chunk};
 
 use super::Verdict;
 use super::check::{DamagedRegion, damaged_regions};
@@ -17,15 +19,15 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::file::{NbtReadOptions, Reader};
 use crate::game::blocks::check_blocks;
 use crate::game::chunk::{holds_its_entities, removal_of_entities, stored_position};
-use crate::game::folders::{ENTITIES, REGION_FOLDERS, TERRAIN, dimension_named, is_dimension, name_of};
+use crate::game::folders::{ENTITIES, TERRAIN, name_of};
 use crate::game::position::{CELLS, ChunkPos};
-use crate::save::{absolute, create_folders_for, folder_of};
+use crate::save::{absolute, folder_of};
 use crate::store::RecordKey;
 use crate::store::region::{Region, RegionWriter};
 use crate::world::listing::Listed;
-use crate::world::source::{Source, Whereabouts};
+use crate::world::source::Whereabouts;
 use crate::world::transaction::Transaction;
-use crate::world::{Event, Location, Note, SaveOptions, Summary, Walk};
+use crate::world::{Event, Location, SaveOptions, Summary, Walk};
 
 fn backup_walk(walk: &Walk, backup: &Path) -> Result<Walk> {
     let mut copies = walk.over([backup]).regions_only();
@@ -49,99 +51,6 @@ fn backup_walk(walk: &Walk, backup: &Path) -> Result<Walk> {
         }
     }
     Ok(copies)
-}
-
-pub(in crate::world) fn restore_chunk(
-    walk: &Walk,
-    backup: impl AsRef<Path>,
-    dimension: &str,
-    chunk: ChunkPos,
-    save: &SaveOptions,
-    mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
-) -> Result<Summary> {
-    let (backup, dimension) = (backup.as_ref(), dimension_named(dimension));
-    let (copies, world) =
-        (backup_walk(walk, backup)?.only_chunk(chunk), backup_walk(walk, only_input(walk)?)?.only_chunk(chunk));
-    let is_wanted = |source: &&Source| {
-        copies.is_selected(source)
-            && (source.folder.is_none() || is_dimension(&source.whereabouts().dimension, &dimension))
-    };
-    let mut files: Vec<_> = copies.sources().filter(is_wanted).collect();
-    files.sort_by_key(|source| REGION_FOLDERS.iter().position(|&folder| folder == role(source).1));
-    if files.windows(2).any(|pair| role(pair[0]).1 == role(pair[1]).1) {
-        return Err(Error::invalid("the backup holds several worlds; name the folder of one").in_file(backup));
-    }
-    let regions: Vec<_> = files.iter().map(|source| Region::open(&source.path)).collect::<Result<_>>()?;
-    let terrain = files.iter().position(|source| role(source).1 == TERRAIN);
-    if !terrain.map_or_else(|| regions.iter().any(|region| region.contains(chunk)), |at| regions[at].contains(chunk)) {
-        return Err(
-            Error::invalid(format_args!("the backup does not have chunk {chunk} of {dimension}")).in_file(backup)
-        );
-    }
-
-    let homes: Vec<_> =
-        world.sources().filter_map(|own| Some(entities_beside(&own.path)?.parent()?.parent()?.to_owned())).collect();
-    Transaction::run(walk, save, &homes, |transaction| {
-        let mut reader = lenient_reader(walk);
-        let (mut writers, mut changes, mut events) = (Vec::new(), Vec::new(), Vec::new());
-        let in_world = Pairing::new(&world);
-        let mut steps = Vec::new();
-        for (source, copy) in files.iter().zip(regions) {
-            steps.push((
-                in_world.target_for(source, only_input(walk)?)?,
-                copy,
-                format!("as in {}", source.path.display()),
-            ));
-        }
-        let entities = steps
-            .iter()
-            .find_map(|(target, copy, _)| entities_beside(target).filter(|_| is_old_terrain(copy, chunk, &mut reader)));
-        if let Some(file) = entities
-            .filter(|file| !save.destination.is_copy() && steps.iter().all(|step| absolute(&step.0) != absolute(file)))
-        {
-            steps.insert(
-                0,
-                (file, Region::empty(), "the restored terrain is from before 1.17, and holds the entities".into()),
-            );
-        }
-        if let Some((target, ..)) =
-            steps.iter().find(|(target, copy, _)| terrain.is_none() && is_in(target, ENTITIES) && copy.contains(chunk))
-            && Region::open(beside(target, TERRAIN)).is_ok_and(|own| is_old_terrain(&own, chunk, &mut reader))
-        {
-            let why =
-                "the world's terrain is from before 1.17 and holds its entities, and the backup has none to replace it";
-            return Err(Error::invalid(why).in_file(target));
-        }
-        let targets: Vec<_> = steps.iter().map(|(target, ..)| absolute(target)).collect();
-        for (target, copy, reason) in steps {
-            let (target, copy) = (Arc::<Path>::from(target), &copy);
-            let mut writer = RegionWriter::open(&target)?;
-            let action = match (copy.contains(chunk), writer.old().contains(chunk)) {
-                (true, _) => take_chunk(&mut writer, copy, chunk.cell(), Mobs::Keep, &mut reader)?,
-                (false, true) => writer.remove_chunk(chunk).map(|()| Some(Action::Remove))?,
-                (false, false) => None,
-            };
-            let Some(action) = action else { continue };
-            if !transaction.is_preview() {
-                create_folders_for(transaction.target(&target))?;
-            }
-            changes.push(ChunkChange { location: Location::of(&target, RecordKey::Chunk(chunk)), action, reason });
-            writers.push(writer);
-        }
-        let in_backup = Pairing::new(&copies);
-        let lacks_copy = |own: &&Source| {
-            in_backup.counterpart(own).is_none()
-                && !targets.contains(&absolute(&own.path))
-                && files.iter().any(|copy| are_of_one_world(own, copy))
-        };
-        for own in world.sources().filter(is_wanted).filter(lacks_copy) {
-            events.push(Event::Note(Note::NotInBackup(own.path.to_path_buf())));
-        }
-        events.into_iter().try_for_each(&mut consume)?;
-        let proposal = Proposal { chunks: usize::from(!writers.is_empty()), regions: writers, changes, bytes: 0 };
-        change_chunks(walk, transaction, [proposal].into_iter(), |proposal, _| Ok(Some(proposal)), &mut consume)
-    })
-    .map(|summary| Summary { matches: 1, ..summary })
 }
 
 fn only_input(walk: &Walk) -> Result<&Path> {
@@ -220,7 +129,7 @@ fn repair(
             false => Err(location.blame(not_in_backup(&finding.cause))),
         };
         match action {
-            Ok(action) => changes.push(ChunkChange { location, action, reason: finding.cause.clone() }),
+            Ok(action) => changes.push(ChunkChange::new(location, action, finding.cause.clone())),
             Err(error) => failures.push(error),
         }
     }
