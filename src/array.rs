@@ -50,6 +50,13 @@ mod sealed {
 pub(crate) use sealed::Element;
 
 /// A borrowed array of `i32` or `i64`, in whatever byte order it is stored.
+///
+/// ```
+/// let document = nbtkit::Document::read(b"[L; 1, 2, 3]", &nbtkit::NbtReadOptions::any())?;
+/// let longs = document.root()?.as_long_array().unwrap();
+/// assert_eq!((longs.get(2), longs.iter().sum()), (Some(3), 6i64));
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct ArrayRef<'a, T: Element>(Repr<'a, T>);
 
@@ -120,6 +127,7 @@ impl<'a, T: Element> ArrayRef<'a, T> {
 
     /// A copy in the machine's byte order.
     #[inline]
+    #[must_use]
     pub fn to_vec(self) -> Vec<T> {
         match self.0 {
             Repr::Native(slice) => slice.to_vec(),
@@ -178,6 +186,7 @@ impl<T: Element> fmt::Debug for ArrayRef<'_, T> {
 
 /// The elements of an [`ArrayRef`].
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct ArrayIter<'a, T: Element>(ArrayRef<'a, T>);
 
 impl<T: Element> Iterator for ArrayIter<'_, T> {

@@ -4,6 +4,8 @@ use crate::error::Result;
 use crate::kind::TagKind;
 use crate::node::{AsNode, Lookup, Node, live_entries, same_leaf, unwrapped};
 use crate::step::Step;
+use crate::tag::{NbtCompound, NbtList, NbtTag, TagRef};
+use crate::view::{CompoundRef, ListRef, NbtRef};
 
 /// How the second tag differs from the first at one path.
 #[derive(Clone, Copy, Debug)]
@@ -79,7 +81,32 @@ pub(crate) fn equal<'a, 'b>(a: impl Node<'a>, b: impl Node<'b>, equality: Equali
     }
 }
 
-/// Each level compares again, so long runs of bytes are left to the levels below.
+/// The owned types get no `==` with a view on the right, which would keep `tag == 1.into()` from compiling.
+macro_rules! compare_exactly {
+    (@one $borrowed:ty, $other:ty, |$name:ident| $node:expr) => {
+        /// As between owned tags, whatever the encodings. A repeated key counts each time.
+        impl PartialEq<$other> for $borrowed {
+            fn eq(&self, $name: &$other) -> bool {
+                let (a, b) = (self.as_node(), $node.as_node());
+                (a.kind() == b.kind() && have_the_same_bytes(a, b)) || equal(a, b, Equality::Exact)
+            }
+        }
+    };
+    ($($borrowed:ty: $($other:ty),+ ; $owned:ty;)*) => {$(
+        $(compare_exactly!(@one $borrowed, $other, |other| *other);)+
+        compare_exactly!(@one $borrowed, $owned, |other| other);
+    )*};
+}
+
+compare_exactly! {
+    NbtRef<'_>: NbtRef<'_>, TagRef<'_>; NbtTag;
+    TagRef<'_>: NbtRef<'_>, TagRef<'_>; NbtTag;
+    ListRef<'_>: ListRef<'_>; NbtList;
+    CompoundRef<'_>: CompoundRef<'_>; NbtCompound;
+}
+
+/// A shortcut that is tried at every level of nesting. It leaves out large tags, whose bytes would
+/// otherwise be compared once for each level.
 #[inline(never)]
 fn have_the_same_bytes<'a, 'b>(a: impl Node<'a>, b: impl Node<'b>) -> bool {
     b.as_stored().is_some_and(|stored| stored.1.len() < 1 << 20 && Some(stored) == a.as_stored())

@@ -129,6 +129,7 @@ struct Details {
 impl Error {
     /// An error of your own, such as one that a scan's callback returns.
     #[cold]
+    #[must_use]
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         Self(Box::new(Details {
             kind,

@@ -55,6 +55,7 @@
 //!
 //! Without them the library is pure Rust.
 
+#![warn(missing_debug_implementations)]
 // Without worlds, what only they use of the layers below is left to the linker.
 #![cfg_attr(not(feature = "world"), allow(dead_code, unused_imports))]
 
@@ -125,7 +126,14 @@ pub use search::{SearchOptions, TextSearch};
 pub use snbt::Literal;
 #[cfg(feature = "world")]
 pub use store::region;
-pub use tag::{CompoundIntoIter, CompoundIter, NbtCompound, NbtList, NbtTag, TagMut, TagRef};
+pub use tag::{
+    CompoundIntoIter, CompoundIter, Entry, NbtCompound, NbtList, NbtTag, OccupiedEntry, TagMut, TagRef, VacantEntry,
+};
 pub use text::{NbtString, StrRef};
 pub use view::{CompoundRef, Elements, Entries, ListRef, NbtRef};
 pub use wire::NbtFormat;
+
+/// Runs the guide's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Guide;

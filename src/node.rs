@@ -68,6 +68,19 @@ impl<L, C> Value<'_, L, C> {
 
 /// A borrowed tag: an [`NbtRef`](crate::NbtRef) into bytes, or a [`TagRef`](crate::TagRef) into an
 /// owned tree. Sealed. Use it to write code that takes both.
+///
+/// ```
+/// use nbtkit::{AsNode, Node};
+///
+/// fn count_tags<'a>(tag: impl Node<'a>) -> usize {
+///     1 + tag.entries().map(|(_, value)| value).chain(tag.elements()).map(count_tags).sum::<usize>()
+/// }
+///
+/// let document = nbtkit::Document::read(b"{a: [1, 2]}", &nbtkit::NbtReadOptions::any())?;
+/// assert_eq!(count_tags(document.root()?), 4);
+/// assert_eq!(count_tags(document.root()?.to_tag()?.as_node()), 4);
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 pub trait Node<'a>: Copy + sealed::Sealed {
     /// The borrowed list.
     type List: AsNode<'a, Node = Self>;
@@ -218,6 +231,35 @@ macro_rules! typed_getters {
     };
 }
 pub(crate) use typed_getters;
+
+/// Defines an iterator for each element type, on a list that has `iter`, `element_kind` and `locate`.
+macro_rules! typed_elements {
+    ($life:lifetime, numbers) => {
+        typed_elements! {
+            $life,
+            bytes Byte as_byte i8;
+            shorts Short as_short i16;
+            ints Int as_int i32;
+            longs Long as_long i64;
+            floats Float as_float f32;
+            doubles Double as_double f64;
+        }
+    };
+    ($life:lifetime, $($name:ident $kind:ident $via:ident $value:ty;)*) => {$(
+        #[doc = concat!("The elements of a list of type ", stringify!($kind), ". Elements of another type are ")]
+        #[doc = "`UnexpectedTagType`; an empty list passes, whatever its type."]
+        #[inline]
+        pub fn $name(&self) -> $crate::error::Result<impl ExactSizeIterator<Item = $value> + Clone + use<$life>> {
+            let (elements, found) = (self.iter(), self.element_kind());
+            if found != $crate::kind::TagKind::$kind && elements.len() > 0 {
+                let expected = concat!("list elements of type ", stringify!($kind));
+                return Err(self.locate($crate::error::Error::wrong_type(expected, found)));
+            }
+            Ok(elements.map(|element| element.$via().expect("a list's elements have one type")))
+        }
+    )*};
+}
+pub(crate) use typed_elements;
 
 /// Whether two tags that are neither lists nor compounds have one type and one value. Floats are
 /// compared by their bits, and a string that does not decode equals nothing.

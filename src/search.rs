@@ -23,7 +23,17 @@ pub struct SearchOptions {
 }
 
 /// A search for every string that contains some text, at any depth.
+///
+/// ```
+/// let document = nbtkit::Document::read(b"{Tags: [red, Blue]}", &nbtkit::NbtReadOptions::any())?;
+/// let options = nbtkit::SearchOptions { ignore_case: true, ..Default::default() };
+/// let mut paths = Vec::new();
+/// nbtkit::TextSearch::new("blue", options).try_for_each(document.root()?, |hit| Ok(paths.push(hit.path())))?;
+/// assert_eq!(paths, ["Tags[1]"]);
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct TextSearch {
     /// With its case folded, if case is ignored.
     text: Finder<'static>,

@@ -58,7 +58,7 @@ impl NbtFormat {
     }
 }
 
-/// The name that the command uses, such as `java-network`.
+/// A short name, such as `java-network`.
 impl fmt::Display for NbtFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
@@ -202,7 +202,7 @@ impl Encoding {
     pub fn width(self, number: TagKind) -> Option<usize> {
         match number {
             TagKind::Int | TagKind::Long if self == Self::Varint => None,
-            // A byte for each id, since a shift is quicker than a load.
+            // A table of widths by tag id, one byte each, in a constant: a shift is quicker than a load.
             _ => Some(usize::from((0x08_04_08_04_02_01_00_u64 >> (8 * (number.id() & 7))) as u8)),
         }
     }
@@ -266,7 +266,7 @@ impl Encoding {
             Self::Big | Self::Little => {
                 let both = bytes.get(at..at + 2).ok_or(BadNumber::Cut)?;
                 let (high, low) = if self == Self::Big { (both[0], both[1]) } else { (both[1], both[0]) };
-                // As a branch, the high byte stays out of the chain from one tag to the next.
+                // The branch is predicted, so finding the next tag need not wait for the high byte.
                 if high == 0 {
                     return Ok((low.into(), at + 2));
                 }

@@ -59,6 +59,7 @@ impl fmt::Display for Compression {
 /// How a chunk in a region is compressed. The discriminant is the byte that the region stores.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[repr(u8)]
+#[non_exhaustive]
 pub enum ChunkCompression {
     /// RFC 1952.
     Gzip = 1,

@@ -10,6 +10,7 @@ use crate::tag::TagRef;
 
 /// One value that an [`Edit`](super::Edit) replaces, adds or removes.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Change<'c, N> {
     /// The concrete path, before the edit.
     pub path: &'c str,

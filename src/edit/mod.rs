@@ -11,6 +11,7 @@ mod splice;
 mod text;
 mod touched;
 
+use std::fmt;
 use std::sync::Arc;
 
 pub use change::Change;
@@ -43,7 +44,8 @@ use crate::tag::{Key, NbtCompound, NbtTag};
 /// assert_eq!(player, nbt!({ "Health": 20f32, "Tags": ["a", "b"] }));
 /// # Ok::<(), nbtkit::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
+#[must_use = "an edit does nothing until it is applied"]
 pub struct Edit {
     path: NbtPath,
     action: Action,
@@ -66,6 +68,7 @@ type Update = dyn Fn(&mut NbtTag) -> Result<()> + Send + Sync;
 ///
 /// It never makes list elements, the key of a `..key`, or anything for a narrowed path.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Missing {
     /// Nothing.
     Skip,
@@ -218,4 +221,16 @@ impl Within {
 #[cold]
 fn not_a_compound(found: TagKind) -> Error {
     Error::wrong_type("a Compound to merge", found)
+}
+
+impl fmt::Debug for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Set(value) => f.debug_tuple("Set").field(value).finish(),
+            Self::Merge(value) => f.debug_tuple("Merge").field(value).finish(),
+            Self::Insert(value, index) => f.debug_tuple("Insert").field(value).field(index).finish(),
+            Self::Remove => f.write_str("Remove"),
+            Self::Update(_) => f.debug_tuple("Update").finish_non_exhaustive(),
+        }
+    }
 }

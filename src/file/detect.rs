@@ -3,6 +3,7 @@
 use super::Frame;
 use super::binary::{self, Extent, HEADER_LEN};
 use crate::error::{Error, ErrorKind, Result};
+use crate::game::files::REGION_EXTENSION;
 use crate::index::Tape;
 use crate::kind::TagKind;
 use crate::node::Node;
@@ -36,9 +37,10 @@ pub(super) fn index(tape: &mut Tape<'_>, bytes: &[u8], lenient: bool) -> Result<
         )));
     }
     if bytes[0] == 0 && bytes.len() >= 8192 {
-        return Err(
-            Error::malformed("this is not NBT; if it is a region, name it .mca or state its format").at_offset(0)
-        );
+        return Err(Error::malformed(format_args!(
+            "this is not NBT; if it is a region, name it .{REGION_EXTENSION} or state its format"
+        ))
+        .at_offset(0));
     }
     if TagKind::from_id(bytes[0]).is_none() && !has_header_shape(bytes) {
         let start: Vec<_> = bytes.iter().take(4).map(|byte| format!("{byte:02X}")).collect();

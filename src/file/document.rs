@@ -47,6 +47,14 @@ impl Frame {
 ///
 /// Unlike a [`NamedTag`](crate::NamedTag) it can have any root type, several roots and trailing
 /// bytes, and it knows how it was stored.
+///
+/// ```
+/// let document = nbtkit::Document::read(b"{ count: 3 }", &nbtkit::NbtReadOptions::any())?;
+/// let edit = nbtkit::Edit::set("count".parse()?, 4);
+/// assert_eq!(document.view().layout().format, nbtkit::Format::Snbt);
+/// assert_eq!(document.view().splice(&edit)?.unwrap(), b"{ count: 4 }");
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct DocumentRef<'a> {
     pub(crate) indexed: &'a Indexed<'a>,

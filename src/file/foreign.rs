@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::error::{Error, ErrorKind};
+use crate::game::files::PACK_EXTENSION;
 use crate::node::Node;
 use crate::print::is_bare_key;
 
@@ -32,7 +33,7 @@ pub(super) fn identify(bytes: &[u8]) -> Option<Error> {
 pub(super) fn has_json_name(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let mut extensions = name.split('.').skip(1);
-    extensions.any(|part| part.starts_with("json") || part.ends_with("json") || part.starts_with("mcmeta"))
+    extensions.any(|part| part.starts_with("json") || part.ends_with("json") || part.starts_with(PACK_EXTENSION))
 }
 
 /// Whether the first key of a tree that could do without quotes is `key`, if there is one.

@@ -18,6 +18,7 @@ use crate::write::{Encoder, collect};
 
 /// The syntax of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Format {
     /// One of the five binary encodings.
     Binary(NbtFormat),
@@ -32,7 +33,7 @@ pub enum Format {
 const TEXT_NAMES: [(Format, &str); 3] =
     [(Format::Snbt, "snbt"), (Format::Json, "json"), (Format::TypedJson, "typed-json")];
 
-/// The name that the command uses, such as `bedrock-level` or `snbt`.
+/// The name that `FromStr` takes, such as `bedrock-level` or `snbt`.
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -56,7 +57,15 @@ impl FromStr for Format {
 }
 
 /// How a file is stored. Writing with the layout that a file was read with keeps it in its form.
+///
+/// ```
+/// let document = nbtkit::Document::read(b"{a: 1b}", &nbtkit::NbtReadOptions::any())?;
+/// let layout = nbtkit::Layout::new(nbtkit::Format::Binary(nbtkit::NbtFormat::Network));
+/// assert_eq!(document.view().to_bytes(&layout)?, b"\x0a\x01\0\x01a\x01\0");
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
 pub struct Layout {
     /// The syntax.
     pub format: Format,

@@ -15,7 +15,16 @@ use crate::text::StrRef;
 use crate::view::NbtRef;
 
 /// A root compound with its name, which is usually empty.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+///
+/// ```
+/// use nbtkit::{NamedTag, NbtReadOptions, NbtWriteOptions, read_bytes, write_bytes};
+///
+/// let root = NamedTag::new("hello", "{a: 1}".parse()?);
+/// let bytes = write_bytes(&root, &NbtWriteOptions::default())?;
+/// assert_eq!(read_bytes(&bytes, &NbtReadOptions::default())?, root);
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NamedTag {
     /// The name. The Java network encoding has none.
     pub name: String,
@@ -39,7 +48,8 @@ pub struct NbtReadResult {
     pub end: usize,
 }
 
-/// Fills a new `NamedTag` in place. Moving one that was just written stalls the processor.
+/// Fills a new `NamedTag` in place. Returning one would copy it right after its fields were stored,
+/// and the processor cannot forward several narrow stores to one wide load.
 #[inline]
 fn take_only_root(document: DocumentRef<'_>, lenient: bool, named: &mut NamedTag) -> Result<()> {
     let mut roots = document.roots();

@@ -5,7 +5,16 @@ use crate::limits::{DEFAULT_DEPTH, DEFAULT_SIZE, Limits};
 use crate::wire::NbtFormat;
 
 /// How to read. The default is strict Java in any compression.
+///
+/// ```
+/// use nbtkit::{ErrorKind, NbtFormat, NbtReadOptions, read_bytes};
+///
+/// let shallow = NbtReadOptions { max_depth: 1, ..NbtReadOptions::new(NbtFormat::Network) };
+/// let nested = b"\x0a\x0a\0\x01a\0\0";
+/// assert_eq!(read_bytes(nested, &shallow).unwrap_err().kind(), ErrorKind::LimitExceeded);
+/// ```
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct NbtReadOptions {
     /// The encoding, unless `detect` is on.
     pub format: NbtFormat,
@@ -37,9 +46,14 @@ impl NbtReadOptions {
         }
     }
 
-    /// Lenient reading with detection, as the command reads.
+    /// Lenient reading with detection, for a file of unknown origin.
     pub const fn any() -> Self {
         Self { lenient: true, detect: true, ..Self::new(NbtFormat::Java) }
+    }
+
+    /// These options, for input in `compression` and no other.
+    pub const fn with_compression(self, compression: Compression) -> Self {
+        Self { compression, ..self }
     }
 
     #[inline]
@@ -55,7 +69,16 @@ impl Default for NbtReadOptions {
 }
 
 /// How to write. The default is Java with gzip.
+///
+/// ```
+/// use nbtkit::{Compression, NamedTag, NbtFormat, NbtWriteOptions, write_bytes};
+///
+/// let options = NbtWriteOptions::new(NbtFormat::Bedrock).with_compression(Compression::Gzip);
+/// assert!(write_bytes(&NamedTag::default(), &options)?.starts_with(&[0x1F, 0x8B]));
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct NbtWriteOptions {
     /// The encoding.
     pub format: NbtFormat,
@@ -74,7 +97,12 @@ impl NbtWriteOptions {
 
     /// One encoding, without compression.
     pub const fn uncompressed(format: NbtFormat) -> Self {
-        Self { compression: Some(Compression::None), ..Self::new(format) }
+        Self::new(format).with_compression(Compression::None)
+    }
+
+    /// These options, with `compression` in place of the encoding's usual one.
+    pub const fn with_compression(self, compression: Compression) -> Self {
+        Self { compression: Some(compression), ..self }
     }
 }
 

@@ -19,6 +19,13 @@ self_cell::self_cell!(
 /// A document that can be returned, cached or sent to a thread, and still hands out views.
 ///
 /// To read many documents one after another, a [`Reader`](crate::Reader) saves the copy that this makes.
+///
+/// ```
+/// let document = nbtkit::Document::read(b"{count: 3}", &nbtkit::NbtReadOptions::any())?;
+/// let count = std::thread::spawn(move || document.root()?.as_compound().unwrap().get_int("count"));
+/// assert_eq!(count.join().unwrap()?, 3);
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 pub struct Document {
     held: Held,
     frame: Frame,

@@ -1,6 +1,7 @@
 //! The reader, which owns the buffers that one document after another is read into.
 
 use std::cell::Cell;
+use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -163,7 +164,7 @@ pub(crate) fn read_limited(source: impl Read, size: u64, limits: Limits, buffer:
 
 impl Decoder {
     /// As `decode` by the options. The commonest input, one uncompressed compound in a known encoding,
-    /// takes a way without the fixed costs of the others.
+    /// skips decompression and detection, whose fixed costs dominate on a small packet.
     #[inline(always)]
     pub(super) fn read<'a>(&'a mut self, input: &'a [u8], extent: Extent) -> Result<DocumentRef<'a>> {
         let NbtReadOptions { format, compression, detect, lenient, .. } = self.options;
@@ -280,5 +281,11 @@ fn detect(tape: &mut Tape<'_>, bytes: &[u8], path: Option<&Path>, lenient: bool)
         Err(error) if error.kind() == ErrorKind::LimitExceeded => Err(error),
         _ if detect::looks_like_text(bytes) => Ok(Err(path.map_or(TextHint::None, TextHint::of_name))),
         other => other.map(Ok),
+    }
+}
+
+impl fmt::Debug for Reader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("options", self.options()).finish_non_exhaustive()
     }
 }

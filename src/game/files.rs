@@ -8,10 +8,15 @@ use super::folders::{
 };
 use super::position::ChunkPos;
 
+/// The extension of a region file.
+pub(crate) const REGION_EXTENSION: &str = "mca";
+/// The extension of the JSON that describes a pack.
+pub(crate) const PACK_EXTENSION: &str = "mcmeta";
+
 const NBT_EXTENSIONS: [&str; 3] = ["dat", "nbt", "snbt"];
 pub(super) const SCHEMATIC_EXTENSIONS: [&str; 5] = ["schem", "schematic", "litematic", "mcstructure", "blueprint"];
 
-/// Common in a world or a server's folder, and not worth a look inside: the game's own spare copies,
+/// Common in a world or a server's folder, and not worth a look inside: the game's own backups,
 /// parts of regions, and what is never NBT.
 const PASSED_OVER: [&str; 19] = [
     "dat_old",
@@ -21,7 +26,7 @@ const PASSED_OVER: [&str; 19] = [
     "nbtkit-tmp",
     "lock",
     "json",
-    "mcmeta",
+    PACK_EXTENSION,
     "mcfunction",
     "png",
     "txt",
@@ -75,7 +80,7 @@ pub(crate) fn classify(folder: &Path, name: &str, siblings: &HashSet<&str>) -> F
         "nbt" if stem.ends_with(".oversized") => FileKind::Ignored,
         _ if NBT_EXTENSIONS.contains(&extension) || SCHEMATIC_EXTENSIONS.contains(&extension) => FileKind::Other,
         _ if extension.ends_with("linear") => FileKind::Linear,
-        _ if ["bak", "back", "backup", "old", "tmp"].iter().any(|spare| extension.ends_with(spare)) => {
+        _ if ["bak", "back", "backup", "old", "tmp"].iter().any(|ending| extension.ends_with(ending)) => {
             FileKind::Unknown
         }
         _ if is_player_folder(folder) && (is_uuid(stem) || has_sibling(stem, "dat")) => FileKind::IfNbt,

@@ -188,7 +188,7 @@ impl<W: Wire> Pass<'_, '_, W> {
             let (len, start) = W::ENCODING.string_len(self.bytes, self.at)?;
             return if len > LONGEST_STRING { Err(Stop::LongString) } else { Ok(self.leaf(start + len)) };
         }
-        // Branches, where a table of widths would put a second load in the chain from tag to tag.
+        // These branches are predicted. With a table of widths, the next tag's offset would wait for a load.
         if id < TagKind::ByteArray.id() {
             return if W::ENCODING == Encoding::Varint && is_one_of(id, [TagKind::Int, TagKind::Long]) {
                 let kind = if id == TagKind::Int.id() { TagKind::Int } else { TagKind::Long };

@@ -22,7 +22,14 @@ use crate::text::glob_matches;
 ///
 /// `~` holds for a string that fits a pattern in which `*` is any text, as in `id~*_sword`, and `!~` for
 /// any other value.
+///
+/// ```
+/// let overfull: nbtkit::Condition = "count>64".parse()?;
+/// assert!(overfull.holds(&nbtkit::nbt!({ "count": 70i8 })));
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Condition {
     pub(super) path: NbtPath,
     accepts: fn(Option<Ordering>) -> bool,
@@ -76,6 +83,7 @@ impl FromStr for Condition {
 
 impl Condition {
     /// Whether the condition holds for `result`.
+    #[must_use]
     pub fn holds<'a>(&self, result: impl AsNode<'a>) -> bool {
         self.holds_for(result.as_node(), &())
     }

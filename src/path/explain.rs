@@ -10,6 +10,7 @@ const MOST_NEAR: usize = 3;
 
 impl NbtPath {
     /// For a path without results: how far it got, what is there, and which keys come near.
+    #[must_use]
     pub fn explain_miss<'a>(&self, root: impl AsNode<'a>) -> String {
         let mut prefix = Self { conditions: Vec::new(), ..self.clone() };
         let first = loop {
@@ -48,6 +49,7 @@ impl NbtPath {
 
     /// The path inside the quotes, if this one is a single key in single quotes that reads as a
     /// longer path. That is how cmd.exe passes on `'Data.GameType'`.
+    #[doc(hidden)]
     pub fn unquoted(&self) -> Option<Self> {
         let inner = Self::parse(self.text.strip_prefix('\'')?.strip_suffix('\'')?).ok()?;
         let is_one_key =

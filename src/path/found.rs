@@ -1,5 +1,7 @@
 //! A result with the way to it, kept on the stack so that only printing it costs anything.
 
+use std::fmt;
+
 use crate::node::Node;
 use crate::step::Step;
 
@@ -36,6 +38,7 @@ impl<'t, 'a, N: Node<'a>> Found<'t, 'a, N> {
     }
 
     /// The concrete path, which selects exactly this tag when it is parsed again.
+    #[must_use]
     pub fn path(&self) -> String {
         let mut path = String::new();
         self.push_path(&mut path);
@@ -47,5 +50,11 @@ impl<'t, 'a, N: Node<'a>> Found<'t, 'a, N> {
             parent.push_path(path);
             step.push_to(path);
         }
+    }
+}
+
+impl<'a, N: Node<'a> + fmt::Debug> fmt::Debug for Found<'_, 'a, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Found").field("path", &self.path()).field("value", &self.value).finish()
     }
 }

@@ -88,7 +88,7 @@ impl NbtPath {
         let misses = match self.ops.get(next) {
             Some(Op::Key(key)) => root.find(key).is_none(),
             Some(Op::Filter(pattern)) => !pattern::matches(pattern, root, None, &()),
-            // Explaining a miss cuts the path here, after the next op has found nothing.
+            // `explain_miss` runs prefixes of the path. One that ends here stands for a next op that missed.
             next => next.is_none(),
         };
         let falls_back = misses && fallback.stand_in(root).is_some();
@@ -123,7 +123,7 @@ impl NbtPath {
     fn leads_on<'a, N: Node<'a>>(&self, tag: N, at: usize) -> bool {
         // Between two `..`, each level would search all that is below it again.
         let descends = |ops: &[Op]| ops.iter().any(|op| matches!(op, Op::Descend));
-        // Through `dyn`, or each level of conditions would need a `reach` of its own.
+        // Conditions hold paths, so without `dyn` the compiler would instantiate `reach` without end.
         let mut stop_at_result: &mut dyn FnMut(&Found<'_, 'a, N>) -> Result<(), ()> =
             &mut |found| if Condition::all_hold(&self.conditions, found.value(), &()) { Err(()) } else { Ok(()) };
         (descends(&self.ops[..at]) && descends(&self.ops[at..]))

@@ -6,6 +6,7 @@ mod fallback;
 mod found;
 mod matcher;
 mod misses;
+mod mutable;
 mod parse;
 mod pattern;
 mod watch;
@@ -48,6 +49,7 @@ use crate::text::longest_run_with_one_spelling;
 /// # Ok::<(), nbtkit::Error>(())
 /// ```
 #[derive(Clone)]
+#[must_use]
 pub struct NbtPath {
     text: String,
     ops: Vec<Op>,
@@ -95,6 +97,7 @@ impl NbtPath {
 
     /// The first result.
     #[inline]
+    #[must_use]
     pub fn first<'a, T: AsNode<'a>>(&self, root: T) -> Option<T::Node> {
         if let ([Op::Key(key)], []) = (&self.ops[..], &self.conditions[..]) {
             return root.as_node().find(key).map(|(_, value)| value);
@@ -103,6 +106,7 @@ impl NbtPath {
     }
 
     /// Every result.
+    #[must_use]
     pub fn all<'a, T: AsNode<'a>>(&self, root: T) -> Vec<T::Node> {
         let mut all = Vec::new();
         self.for_each(root, |found| all.push(found.value()));

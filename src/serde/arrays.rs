@@ -15,7 +15,7 @@ use crate::array::{ArrayRef, Element};
 use crate::kind::TagKind;
 use crate::tag::NbtTag;
 
-struct Sequence<I>(I);
+pub(super) struct Sequence<I>(pub I);
 
 impl<I: IntoIterator<Item: Serialize> + Copy> Serialize for Sequence<I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -100,6 +100,7 @@ mod refusal;
 mod repeats;
 mod ser;
 mod tags;
+mod views;
 
 pub mod boolean;
 pub mod list;

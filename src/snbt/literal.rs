@@ -18,10 +18,10 @@ use crate::tag::{Key, NbtTag, Spares, TagRef};
 /// it joins, wherever its text allows. So `20` can set a Float, `true` a String, and `[0,64,0]` a list
 /// of Doubles. Made from a tag, its numbers and strings keep their types. Either way, a list and an
 /// array of numbers stand for each other.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Literal(pub(crate) Shape);
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) enum Shape {
     /// A leaf, an array or an empty list.
     Exact(NbtTag),

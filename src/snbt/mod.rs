@@ -55,6 +55,7 @@ impl Default for ParseOptions {
 
 /// How to lay out the text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Style {
     /// One line without spaces.
     #[default]

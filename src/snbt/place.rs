@@ -11,7 +11,7 @@ use crate::tag::{CompoundBuilder, Key, NbtList, NbtTag};
 const MOST_MODELS: usize = 64;
 
 /// What becomes of a value that cannot take the type of its place.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Retyping {
     Refused,
     Allowed,

@@ -1,6 +1,6 @@
 //! The owned compound: a vector of entries, with a hash index once it is large.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::{fmt, mem, slice, vec};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
@@ -22,6 +22,15 @@ const MOST_UNINDEXED: usize = 128;
 ///
 /// A large one that was read keeps its bytes: it opens when it is first looked into, and is written
 /// by copying until it is borrowed mutably. That changes no result.
+///
+/// ```
+/// let mut item = nbtkit::NbtCompound::from([("id", "minecraft:stone")]);
+/// item.set_int("count", 3);
+/// assert_eq!(item.get_int("count")?, 3);
+/// assert_eq!(item.opt_int("damage")?, None);
+/// assert!(item.get_int("id").is_err());
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct NbtCompound(Repr);
 
@@ -126,7 +135,8 @@ impl NbtCompound {
         }
     }
 
-    /// Gives a new compound an empty vector to fill, after which `Repeats::resolve` must follow.
+    /// Gives a new compound an empty vector to fill. The caller must then call `Repeats::resolve`, which
+    /// drops repeated keys and indexes a large compound.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn fill(&mut self, empty: Vec<Pair>) -> &mut Vec<Pair> {
         mem::forget(mem::replace(&mut self.0, Repr::Small(empty)));
@@ -167,7 +177,7 @@ impl NbtCompound {
         }
     }
 
-    fn position_for_changing(&mut self, key: &str) -> Option<usize> {
+    pub(super) fn position_for_changing(&mut self, key: &str) -> Option<usize> {
         self.open_for_changing();
         self.position(key)
     }
@@ -236,7 +246,11 @@ impl NbtCompound {
     /// Removes `key` and returns its value. Later entries move up, so to remove many keys use
     /// [`retain`](Self::retain).
     pub fn remove(&mut self, key: &str) -> Option<NbtTag> {
-        let removed = self.position_for_changing(key)?;
+        self.position_for_changing(key).map(|position| self.remove_at(position))
+    }
+
+    /// `removed` must come from `position_for_changing`.
+    pub(super) fn remove_at(&mut self, removed: usize) -> NbtTag {
         if let Repr::Large(large) = &mut self.0 {
             large.positions.retain(|at| {
                 let stays = *at != removed;
@@ -244,7 +258,7 @@ impl NbtCompound {
                 stays
             });
         }
-        Some(self.entries_mut().remove(removed).1)
+        self.entries_mut().remove(removed).1
     }
 
     /// Keeps the entries for which `keep` is true.
@@ -424,6 +438,13 @@ impl PartialEq for NbtCompound {
 
 impl Eq for NbtCompound {}
 
+// Kept bytes cannot be hashed in place of the entries: they differ from one encoding to the next.
+impl Hash for NbtCompound {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.entries().hash(state);
+    }
+}
+
 impl fmt::Debug for NbtCompound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(self).finish()
@@ -446,10 +467,13 @@ impl<K: AsRef<str>, V: Into<NbtTag>> FromIterator<(K, V)> for NbtCompound {
 }
 
 /// The entries of an [`NbtCompound`], borrowed.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
+#[must_use]
 pub struct CompoundIter<'a>(slice::Iter<'a, Pair>);
 
 /// The entries of an [`NbtCompound`], owned.
+#[derive(Debug)]
+#[must_use]
 pub struct CompoundIntoIter(vec::IntoIter<Pair>);
 
 macro_rules! entry_iterator {

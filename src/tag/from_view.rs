@@ -170,8 +170,8 @@ impl ListRef<'_> {
     }
 }
 
-/// Where a tag goes. Each is built in its place, since moving a tag that was just written stalls
-/// the processor for longer than building it takes.
+/// Where a new tag is stored. Each is built there directly: copying a tag right after its fields were
+/// stored defeats the processor's store forwarding, which costs more than building it.
 trait Target {
     fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag>;
 }

@@ -1,5 +1,6 @@
 //! The key of an owned compound. Nearly every real key is short and plain, and needs no heap.
 
+use std::fmt;
 use std::num::NonZeroU64;
 
 use crate::text::{PADDED, StrRef, ascii_str};
@@ -11,8 +12,8 @@ pub(crate) enum Key {
     Long(Box<str>),
 }
 
-/// Up to 23 plain bytes, then ones, and in the last byte the length plus one. No word is zero, which
-/// leaves `Key` room for its tag.
+/// Up to 23 ASCII bytes without NUL, padded with `0x01`; the last byte is the length plus one. No word
+/// can be zero, so `Key` needs no space of its own for its discriminant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ShortKey([NonZeroU64; 3]);
 
@@ -146,5 +147,11 @@ impl Key {
             Self::Long(text) => text.len() as u64,
         };
         (mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as u8
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
     }
 }

@@ -1,19 +1,29 @@
 //! The owned list, whose elements all have one type.
 
+use std::hash::{Hash, Hasher};
 use std::{fmt, mem, slice, vec};
 
 use super::from_view::{Purpose, push_reserved};
 use super::stored::{Stored, Written};
-use super::{Borrowed, NbtCompound, NbtTag};
+use super::{Borrowed, NbtCompound, NbtTag, TagMut};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
-use crate::node::Node;
+use crate::node::{Node, typed_elements};
 use crate::text::NbtString;
 
 /// Unnamed tags of one type.
 ///
 /// The first element decides the type, and it stays when the list is emptied. Adding another type
 /// is `UnexpectedTagType`.
+///
+/// ```
+/// let mut list = nbtkit::NbtList::new();
+/// list.push(1.5)?;
+/// list.push(2.0)?;
+/// assert!(list.push("text").is_err());
+/// assert_eq!(list.doubles()?.sum::<f64>(), 3.5);
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct NbtList(Repr);
 
@@ -84,6 +94,7 @@ impl NbtList {
 
     /// A list as the game makes one from 1.21.5: if the types differ, it becomes a list of
     /// compounds, with each other element wrapped as `{"": value}`.
+    #[must_use]
     pub fn mixed(elements: Vec<NbtTag>) -> Self {
         match first_misfit(&elements) {
             None => Self::from_uniform(TagKind::End, elements),
@@ -132,6 +143,22 @@ impl NbtList {
         self.as_slice().iter()
     }
 
+    typed_elements!('_, numbers);
+
+    typed_elements! {
+        '_,
+        strings String as_string &NbtString;
+        lists List as_list &NbtList;
+        compounds Compound as_compound &NbtCompound;
+        byte_arrays ByteArray as_byte_array &[i8];
+        int_arrays IntArray as_int_array &[i32];
+        long_arrays LongArray as_long_array &[i64];
+    }
+
+    fn locate(&self, error: Error) -> Error {
+        error
+    }
+
     /// The element at `index`, for changing its value.
     pub fn get_mut(&mut self, index: usize) -> Option<TagMut<'_>> {
         self.elements_mut().get_mut(index).map(TagMut::from)
@@ -147,7 +174,8 @@ impl NbtList {
         self.elements_mut().iter_mut().filter_map(NbtTag::as_compound_mut)
     }
 
-    fn elements_mut(&mut self) -> &mut [NbtTag] {
+    /// The caller must leave each element its type.
+    pub(super) fn elements_mut(&mut self) -> &mut [NbtTag] {
         self.open_for_changing();
         if let Repr::Filled(elements) = &mut self.0 { elements } else { &mut [] }
     }
@@ -247,6 +275,12 @@ impl PartialEq for NbtList {
 
 impl Eq for NbtList {}
 
+impl Hash for NbtList {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.element_kind(), self.as_slice()).hash(state);
+    }
+}
+
 impl fmt::Debug for NbtList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "<{}>", self.element_kind())?;
@@ -321,26 +355,3 @@ impl<'a> IntoIterator for &'a NbtList {
         self.iter()
     }
 }
-
-macro_rules! tag_mut {
-    ($($variant:ident $value:ty),*) => {
-        /// A list's element, borrowed so that its value can change but its type cannot.
-        #[derive(Debug)]
-        pub enum TagMut<'a> {
-            $(#[doc = concat!("An element of type ", stringify!($variant), ".")] $variant(&'a mut $value)),*
-        }
-
-        impl<'a> From<&'a mut NbtTag> for TagMut<'a> {
-            fn from(tag: &'a mut NbtTag) -> Self {
-                match tag {
-                    $(NbtTag::$variant(value) => Self::$variant(value)),*
-                }
-            }
-        }
-    };
-}
-
-tag_mut!(
-    Byte i8, Short i16, Int i32, Long i64, Float f32, Double f64, ByteArray Vec<i8>, String NbtString,
-    List NbtList, Compound NbtCompound, IntArray Vec<i32>, LongArray Vec<i64>
-);

@@ -2,6 +2,7 @@
 //!
 //! Each type of tag is named by one Rust type. `NbtTag` names a type that only run time can tell.
 
+use std::borrow::Cow;
 use std::marker::PhantomData;
 
 use super::{NbtCompound, NbtList, NbtTag};
@@ -48,7 +49,7 @@ kinds! {
     f32: f32;
     f64: f64;
     Vec<i8>: Vec<i8>, &[i8];
-    NbtString: NbtString, String, &str;
+    NbtString: NbtString, String, &String, &str, Cow<'_, str>;
     NbtList: NbtList;
     NbtCompound: NbtCompound;
     Vec<i32>: Vec<i32>, &[i32];
@@ -56,6 +57,7 @@ kinds! {
 }
 
 /// A tag of type `Kind`.
+#[derive(Debug)]
 pub struct Element<Kind>(NbtTag, PhantomData<Kind>);
 
 impl<Kind> Element<Kind> {
@@ -66,6 +68,7 @@ impl<Kind> Element<Kind> {
 }
 
 /// An element that is written as an expression.
+#[derive(Debug)]
 pub struct Expression<T>(pub T);
 
 impl<T: Typed> Expression<T> {
@@ -88,6 +91,7 @@ impl<T: Into<NbtTag>> Untyped for Expression<T> {
 }
 
 /// The elements so far.
+#[derive(Debug)]
 pub struct Elements<Kind>(Vec<NbtTag>, PhantomData<Kind>);
 
 impl Elements<NbtTag> {

@@ -1,23 +1,31 @@
 //! The owned tree, for building and editing.
 
 mod compound;
+mod convert;
+mod entry;
 mod from_view;
+mod indexing;
 mod key;
 mod list;
 pub mod macro_lists;
 mod macros;
 mod spares;
 mod stored;
+mod tag_mut;
 mod tag_ref;
+
+use std::hash::{Hash, Hasher};
 
 pub(crate) use compound::CompoundBuilder;
 pub use compound::{CompoundIntoIter, CompoundIter, NbtCompound};
+pub use entry::{Entry, OccupiedEntry, VacantEntry};
 pub(crate) use key::Key;
-pub use list::{NbtList, TagMut};
+pub use list::NbtList;
 pub(crate) use spares::{Borrowed, Spares};
+pub use tag_mut::TagMut;
 pub use tag_ref::TagRef;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::kind::TagKind;
 use crate::node::{Value, number_accessors};
 use crate::text::{NbtString, StrRef};
@@ -26,6 +34,23 @@ use crate::text::{NbtString, StrRef};
 ///
 /// Equal tags write the same bytes: floats compare by their bits, and compounds by their order
 /// too. `Display` prints compact SNBT, or pretty SNBT with `{:#}`, and `FromStr` parses it.
+///
+/// Indexing panics on a missing key, an index past the end and a tag of another type, where
+/// [`get`](Self::get) gives `None`. To change a value inside a list, use
+/// [a path](crate::NbtPath::get_mut).
+///
+/// ```
+/// use nbtkit::{NbtTag, nbt};
+///
+/// let mut player = nbt!({ "Pos": [0.5, 64.0, 0.5], "abilities": { "flying": false } });
+/// assert_eq!(player["Pos"][1].as_double(), Some(64.0));
+/// player["abilities"]["flying"] = true.into();
+/// assert_eq!(player["abilities"].to_string(), "{flying:1b}");
+///
+/// // Sequences of `i8`, `i32` and `i64` become arrays, and all others lists.
+/// assert_eq!(NbtTag::from([1, 2]), nbt!([I; 1, 2]));
+/// assert_eq!(NbtTag::from(vec!["a", "b"]), nbt!(["a", "b"]));
+/// ```
 #[derive(Clone, Debug)]
 pub enum NbtTag {
     /// An `i8`, which also stands for a boolean.
@@ -190,46 +215,23 @@ impl PartialEq for NbtTag {
 
 impl Eq for NbtTag {}
 
-macro_rules! tag_from {
-    ($($variant:ident: $($source:ty),+;)*) => {$($(
-        impl From<$source> for NbtTag {
-            #[inline]
-            fn from(value: $source) -> Self {
-                Self::$variant(value.into())
-            }
+/// Agrees with `==`: floats are hashed by their bits, and compounds in their order.
+impl Hash for NbtTag {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.kind().hash(state);
+        match self {
+            Self::Byte(value) => value.hash(state),
+            Self::Short(value) => value.hash(state),
+            Self::Int(value) => value.hash(state),
+            Self::Long(value) => value.hash(state),
+            Self::Float(value) => value.to_bits().hash(state),
+            Self::Double(value) => value.to_bits().hash(state),
+            Self::ByteArray(array) => array.hash(state),
+            Self::String(string) => string.hash(state),
+            Self::List(list) => list.hash(state),
+            Self::Compound(compound) => compound.hash(state),
+            Self::IntArray(array) => array.hash(state),
+            Self::LongArray(array) => array.hash(state),
         }
-    )+)*};
+    }
 }
-
-tag_from! {
-    Byte: i8, bool;
-    Short: i16;
-    Int: i32;
-    Long: i64;
-    Float: f32;
-    Double: f64;
-    ByteArray: Vec<i8>, &[i8];
-    String: NbtString, String, &str;
-    List: NbtList;
-    Compound: NbtCompound;
-    IntArray: Vec<i32>, &[i32];
-    LongArray: Vec<i64>, &[i64];
-}
-
-macro_rules! container_from_tag {
-    ($($container:ident $variant:ident),*) => {$(
-        impl TryFrom<NbtTag> for $container {
-            type Error = Error;
-
-            #[inline]
-            fn try_from(tag: NbtTag) -> Result<Self> {
-                match tag {
-                    NbtTag::$variant(container) => Ok(container),
-                    other => Err(Error::wrong_type(TagKind::$variant, other.kind())),
-                }
-            }
-        }
-    )*};
-}
-
-container_from_tag!(NbtCompound Compound, NbtList List);

@@ -47,6 +47,7 @@ impl<'a> TagRef<'a> {
     }
 
     /// A deep copy.
+    #[must_use]
     pub fn to_tag(self) -> NbtTag {
         match (self.0, self.value()) {
             (_, Value::Byte(value)) => value.into(),

@@ -1,5 +1,6 @@
 //! The owned string.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -22,6 +23,7 @@ impl NbtString {
     }
 
     /// The string as UTF-16 code units.
+    #[must_use]
     pub fn to_utf16(&self) -> Vec<u16> {
         match self {
             Self::Text(text) => text.encode_utf16().collect(),
@@ -63,6 +65,18 @@ impl From<String> for NbtString {
 impl From<&str> for NbtString {
     fn from(text: &str) -> Self {
         Self::Text(text.to_owned())
+    }
+}
+
+impl From<&String> for NbtString {
+    fn from(text: &String) -> Self {
+        Self::Text(text.clone())
+    }
+}
+
+impl From<Cow<'_, str>> for NbtString {
+    fn from(text: Cow<'_, str>) -> Self {
+        Self::Text(text.into_owned())
     }
 }
 

@@ -10,6 +10,14 @@ use crate::error::{Error, ErrorKind, Result};
 pub(crate) const PADDED: usize = 24;
 
 /// A key or a string value, not yet decoded. Comparing it with a `&str` decodes nothing.
+///
+/// ```
+/// let document = nbtkit::Document::read(b"{id: stone}", &nbtkit::NbtReadOptions::any())?;
+/// let id = document.root()?.get("id").and_then(|id| id.as_string()).unwrap();
+/// assert!(id == "stone");
+/// assert_eq!(id.to_str()?, "stone");
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct StrRef<'a>(Repr<'a>);
 
@@ -122,6 +130,7 @@ impl<'a> StrRef<'a> {
 
     /// The text, with U+FFFD for whatever is not Unicode.
     #[inline(always)]
+    #[must_use]
     pub fn to_str_lossy(self) -> Cow<'a, str> {
         self.as_plain_str().map_or_else(|| self.to_any_str_lossy(), Cow::Borrowed)
     }

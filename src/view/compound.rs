@@ -1,6 +1,7 @@
 //! The view of a compound.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use super::{ListRef, NbtRef};
 use crate::array::ArrayRef;
@@ -14,6 +15,13 @@ use crate::text::{Charset, StrRef, is_plain, same_bytes};
 ///
 /// A lookup compares keys in order without decoding them, and skips whole subtrees. To look up
 /// many keys in a very large compound, iterate over it or convert it to an owned one.
+///
+/// ```
+/// let document = nbtkit::Document::read(b"{id: stone, count: 3}", &nbtkit::NbtReadOptions::any())?;
+/// let item = document.root()?.as_compound().unwrap();
+/// assert_eq!((&*item.get_string("id")?, item.get_int("count")?), ("stone", 3));
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct CompoundRef<'a>(pub(super) NbtRef<'a>);
 
@@ -110,6 +118,7 @@ impl<'a> IntoIterator for CompoundRef<'a> {
 
 /// Named tags in order: the entries of a [`CompoundRef`], or the roots of a document.
 #[derive(Clone)]
+#[must_use]
 pub struct Entries<'a> {
     indexed: &'a Indexed<'a>,
     slots: Siblings<'a>,
@@ -136,5 +145,11 @@ impl<'a> Iterator for Entries<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         let (index, slot) = self.slots.next()?;
         Some((self.indexed.text(slot.key()), NbtRef::of_slot(self.indexed, index, slot)))
+    }
+}
+
+impl fmt::Debug for Entries<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.clone()).finish()
     }
 }

@@ -1,10 +1,23 @@
 //! The view of a list.
 
-use super::NbtRef;
+use std::fmt;
+
+use super::{CompoundRef, NbtRef};
+use crate::array::ArrayRef;
+use crate::error::Error;
 use crate::kind::TagKind;
-use crate::node::AsNode;
+use crate::node::{AsNode, Node, typed_elements};
+use crate::text::StrRef;
 
 /// A list inside a document's bytes.
+///
+/// ```
+/// let document = nbtkit::Document::read(b"{Items: [{count: 3}, {count: 20}]}", &nbtkit::NbtReadOptions::any())?;
+/// let items = document.root()?.as_compound().unwrap().get_list("Items")?;
+/// let counts = items.compounds()?.map(|item| item.get_int("count"));
+/// assert_eq!(counts.sum::<nbtkit::Result<i32>>()?, 23);
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct ListRef<'a>(pub(super) NbtRef<'a>);
 
@@ -38,6 +51,22 @@ impl<'a> ListRef<'a> {
     pub fn iter(&self) -> Elements<'a> {
         Elements::of(self.0)
     }
+
+    typed_elements!('a, numbers);
+
+    typed_elements! {
+        'a,
+        strings String as_string StrRef<'a>;
+        lists List as_list ListRef<'a>;
+        compounds Compound as_compound CompoundRef<'a>;
+        byte_arrays ByteArray as_byte_array &'a [i8];
+        int_arrays IntArray as_int_array ArrayRef<'a, i32>;
+        long_arrays LongArray as_long_array ArrayRef<'a, i64>;
+    }
+
+    fn locate(&self, error: Error) -> Error {
+        self.0.locate(error)
+    }
 }
 
 impl<'a> AsNode<'a> for ListRef<'a> {
@@ -59,6 +88,7 @@ impl<'a> IntoIterator for ListRef<'a> {
 
 /// The elements of a [`ListRef`].
 #[derive(Clone)]
+#[must_use]
 pub struct Elements<'a> {
     next: NbtRef<'a>,
     left: usize,
@@ -117,3 +147,9 @@ impl<'a> Iterator for Elements<'a> {
 }
 
 impl ExactSizeIterator for Elements<'_> {}
+
+impl fmt::Debug for Elements<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
+    }
+}

@@ -27,6 +27,14 @@ use crate::text::StrRef;
 /// A tag inside a document's bytes. Sixteen bytes, `Copy`, and the same type for every encoding.
 ///
 /// The first pass has checked the structure, so only reading a string can still fail.
+///
+/// ```
+/// let document = nbtkit::Document::read(b"{Data: {Time: 24000L}}", &nbtkit::NbtReadOptions::any())?;
+/// let data = document.root()?.get("Data").unwrap();
+/// assert_eq!(data.get("Time").and_then(|time| time.as_long()), Some(24000));
+/// assert_eq!(data, nbtkit::nbt!({ "Time": 24000i64 }));
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct NbtRef<'a> {
     pub(crate) indexed: &'a Indexed<'a>,
@@ -228,7 +236,7 @@ impl<'a> Node<'a> for NbtRef<'a> {
     }
 
     fn may_contain_key(self, key: &str) -> bool {
-        // Each level of a search asks again, so a long scan could be repeated too often.
+        // A search asks at every level of nesting, so scanning large subtrees would not be linear.
         const MOST_SCANNED: usize = 4096;
         if !self.kind().nests() {
             return false;

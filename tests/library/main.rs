@@ -6,6 +6,7 @@ mod support;
 mod binary;
 mod cases;
 mod compression;
+mod conventions;
 mod corpus;
 mod detection;
 mod diffs;

@@ -170,7 +170,7 @@ impl Region {
         self.cell(position).ok().filter(|&cell| self.has(cell)).map(|cell| self.header.timestamps[cell].get())
     }
 
-    /// Tells the system that most of the file is about to be read. Slot order jumps around in it,
+    /// Tells the system that most of the file is about to be read. Cell order jumps around in it,
     /// which defeats the usual read-ahead.
     pub(crate) fn prefetch(&self) {
         self.storage.prefetch();
