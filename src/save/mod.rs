@@ -14,6 +14,7 @@ use std::path::Path;
 
 pub(crate) use backup::Backup;
 pub use lock::WorldLock;
+pub(crate) use os::sync as sync_file;
 pub(crate) use owner::create_folders_for;
 pub(crate) use paths::{absolute, folder_of, is_same_file};
 pub(crate) use staged::{Staged, check_removable, remove_file};

@@ -1,6 +1,6 @@
 //! What saving needs from each operating system.
 
-pub(super) use system::*;
+pub(crate) use system::*;
 
 #[cfg(unix)]
 mod system {

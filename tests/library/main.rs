@@ -5,6 +5,7 @@ mod support;
 
 mod binary;
 mod cases;
+mod chunk_store;
 mod compression;
 mod conventions;
 mod corpus;

@@ -15,7 +15,7 @@ fn options() -> peers::Result<Options> {
             }
         }
     }
-    known_jobs.extend(cfg!(feature = "others").then_some("scan"));
+    known_jobs.extend(jobs::ON_REGIONS.iter().map(|(job, _)| job));
     Options::from_arguments(&known_jobs, &known_inputs)
 }
 
@@ -49,9 +49,10 @@ fn main() -> peers::Result<()> {
         run(&race);
         races.push(race);
     }
-    #[cfg(feature = "others")]
-    for (input, regions) in inputs.regions.iter().filter(|(input, _)| options.wants("scan", input)) {
-        jobs::scan(&Race::new("scan", input), regions)?;
+    for (job, run) in jobs::ON_REGIONS {
+        for (input, regions) in inputs.regions.iter().filter(|(input, _)| options.wants(job, input)) {
+            run(&Race::new(job, input), regions)?;
+        }
     }
     summarize(&races);
     Ok(())

@@ -1,13 +1,13 @@
 //! Gives the chunks of a new region file their sectors, and writes them.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::ops::Range;
 
 use zerocopy::{FromZeros, IntoBytes};
 
-use super::prefix::{EXTERNAL, PREFIX, Prefix};
+use super::prefix::{PREFIX, Prefix, compression_byte};
 use super::read::Fit;
-use super::{ChunkCompression, Header, Region, SECTOR, Sectors};
+use super::{ChunkCompression, DATA_SECTORS, Header, Region, SECTOR, Sectors};
 use crate::error::{Error, Limit, Result};
 use crate::file::Reader;
 
@@ -34,8 +34,7 @@ enum Data<'w> {
 impl<'w> Placed<'w> {
     /// Without a stream, it is the stub of a `.mcc` file.
     pub fn new(cell: usize, timestamp: u32, codec: ChunkCompression, stream: Option<&'w [u8]>) -> Self {
-        let flag = if stream.is_some() { 0 } else { EXTERNAL };
-        Self { cell, timestamp, data: Data::New(codec as u8 | flag, stream.unwrap_or_default()) }
+        Self { cell, timestamp, data: Data::New(compression_byte(codec, stream), stream.unwrap_or_default()) }
     }
 
     /// A chunk that ends inside its last sector is copied unread: if its length is one byte short,
@@ -56,8 +55,7 @@ impl<'w> Placed<'w> {
             Fit::Unknown if !prefix.is_external => (start + len as u64).max(sectors_end.min(old.storage.len())),
             _ => start + len as u64,
         };
-        let compression_byte = prefix.codec_id | if prefix.is_external { EXTERNAL } else { 0 };
-        Self { cell, timestamp, data: Data::Mended(len, compression_byte, start..end) }
+        Self { cell, timestamp, data: Data::Mended(len, prefix.compression_byte(), start..end) }
     }
 
     fn size(&self) -> u64 {
@@ -85,9 +83,6 @@ pub(super) fn write_region(out: &mut dyn Write, old: &Region, entries: &mut [Pla
             old.storage.read(offset, &mut buffer[..len]).and_then(|()| out.write_all(&buffer[..len]))
         })
     };
-    let write_prefix = |out: &mut dyn Write, len: usize, compression_byte: u8| {
-        out.write_all(&(len as u32 + 1).to_be_bytes()).and_then(|()| out.write_all(&[compression_byte]))
-    };
     let are_neighbours = |a: &Placed<'_>, b: &Placed<'_>| matches!((&a.data, &b.data), (Data::Sectors(a), Data::Sectors(b)) if a.end == b.start);
     for run in entries.chunk_by(are_neighbours) {
         let size: u64 = run.iter().map(Placed::size).sum();
@@ -96,22 +91,36 @@ pub(super) fn write_region(out: &mut dyn Write, old: &Region, entries: &mut [Pla
             Data::Mended(len, byte, ref bytes) => write_prefix(out, len, byte).and_then(|()| copy(out, bytes.clone())),
             Data::New(byte, stream) => write_prefix(out, stream.len(), byte).and_then(|()| out.write_all(stream)),
         }?;
-        out.write_all(&[0; SECTOR][..(size.next_multiple_of(SECTOR as u64) - size) as usize])?;
+        pad(out, size)?;
     }
     Ok(())
 }
 
+pub(super) fn write_prefix(out: &mut dyn Write, len: usize, compression_byte: u8) -> io::Result<()> {
+    out.write_all(&(len as u32 + 1).to_be_bytes()).and_then(|()| out.write_all(&[compression_byte]))
+}
+
+/// Fills the last sector of `size` bytes.
+pub(super) fn pad(out: &mut dyn Write, size: u64) -> io::Result<()> {
+    out.write_all(&[0; SECTOR][..(size.next_multiple_of(SECTOR as u64) - size) as usize])
+}
+
+/// The sectors of a chunk of `size` bytes, with its prefix, if the format can express them.
+pub(super) fn sectors_at(first: usize, size: u64) -> Result<Sectors> {
+    if !DATA_SECTORS.contains(&first) || size >= i32::MAX as u64 {
+        return Err(Error::limit(Limit::RegionSize, "the chunks are too large for one region file"));
+    }
+    Ok(Sectors { first, count: size.div_ceil(SECTOR as u64) as usize })
+}
+
 fn header_of(entries: &[Placed<'_>]) -> Result<Header> {
     let mut header = Header::new_zeroed();
-    let mut first = size_of::<Header>() / SECTOR;
+    let mut first = DATA_SECTORS.start;
     for entry in entries {
-        if first >= 1 << 24 || entry.size() >= i32::MAX as u64 {
-            return Err(Error::limit(Limit::RegionSize, "the chunks are too large for one region file"));
-        }
-        let count = entry.size().div_ceil(SECTOR as u64) as usize;
-        header.places[entry.cell].set(Sectors { first, count }.entry());
+        let place = sectors_at(first, entry.size())?;
+        header.places[entry.cell].set(place.entry());
         header.timestamps[entry.cell].set(entry.timestamp);
-        first += count;
+        first += place.count;
     }
     Ok(header)
 }

@@ -1,5 +1,8 @@
 //! Region files (`r.X.Z.mca` and `.mcr`), which hold 32 by 32 chunks.
 //!
+//! A [`Region`] reads one, a [`RegionWriter`] replaces one whole, and a [`ChunkStore`] keeps one open and
+//! updates it in place.
+//!
 //! ```no_run
 //! use nbtkit::{Reader, region::Region};
 //!
@@ -15,6 +18,7 @@
 //! # Ok::<(), nbtkit::Error>(())
 //! ```
 
+mod chunk_store;
 mod layout;
 mod live;
 mod prefix;
@@ -22,6 +26,7 @@ mod read;
 mod read_ahead;
 mod sectors;
 mod storage;
+mod stored;
 mod wiped;
 mod writer;
 
@@ -31,9 +36,11 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, AtomicU64};
 
+pub use chunk_store::ChunkStore;
 pub(crate) use read::LoadedChunk;
 pub(crate) use read_ahead::{ReadAhead, batches};
 use storage::Storage;
+pub use stored::StoredChunk;
 pub use writer::RegionWriter;
 pub(crate) use writer::{StagedRegion, WhenEmpty};
 use zerocopy::big_endian::U32;
@@ -52,6 +59,9 @@ const SECTOR: usize = 4096;
 
 /// The sector count that stands for "this many or more".
 const MOST_SECTORS: usize = 255;
+
+/// The first sector after the header, and the first that an entry cannot name.
+const DATA_SECTORS: std::ops::Range<usize> = size_of::<Header>() / SECTOR..1 << 24;
 
 #[derive(FromBytes, IntoBytes, Immutable)]
 #[repr(C)]

@@ -2,14 +2,14 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{ChunkCompression, ChunkPos, Header, Region, SECTOR, Sectors};
+use super::{ChunkCompression, ChunkPos, Header, MOST_SECTORS, Region, SECTOR, Sectors};
 use crate::error::{Error, ErrorKind, Result};
 
 /// A chunk starts with its length, which counts the compression byte after it.
 pub(super) const PREFIX: usize = 5;
 
 /// Added to the compression byte when the data is in a `.mcc` file.
-pub(super) const EXTERNAL: u8 = 128;
+const EXTERNAL: u8 = 128;
 const CUSTOM_CODEC: u8 = 127;
 
 /// gzip's checksum and length.
@@ -54,6 +54,25 @@ impl Prefix {
     pub fn sectors(self) -> usize {
         (PREFIX + self.len).div_ceil(SECTOR)
     }
+
+    pub fn compression_byte(self) -> u8 {
+        self.codec_id | if self.is_external { EXTERNAL } else { 0 }
+    }
+
+    /// Whether a chunk that is too large for a region lies in it all the same, as some servers store it.
+    /// They may not read a `.mcc` file, so it stays there.
+    pub(super) fn is_long(self, place: Sectors) -> bool {
+        !self.is_external && needs_external(self.len) && place.count == MOST_SECTORS
+    }
+}
+
+pub(super) fn needs_external(stream_len: usize) -> bool {
+    (PREFIX + stream_len).div_ceil(SECTOR) > MOST_SECTORS
+}
+
+/// Without a stream, it is that of the stub of a `.mcc` file.
+pub(super) fn compression_byte(codec: ChunkCompression, stream: Option<&[u8]>) -> u8 {
+    codec as u8 | if stream.is_some() { 0 } else { EXTERNAL }
 }
 
 /// How many bytes from its `start` a chunk may need, going by its stated length.

@@ -126,27 +126,10 @@ impl Region {
     }
 
     fn load_from(&self, cell: usize, place: Sectors, file_len: u64, reader: &mut Reader) -> Result<LoadedChunk> {
-        let (offset, left) = Self::extent(place, file_len)?;
-        let first_read = left.min((place.count * SECTOR) as u64) as usize;
-        self.read_into(reader.stored_mut(), offset, 0..first_read)?;
-        let prefix = Self::parse_prefix(reader.stored(), offset, left)?;
-        let wanted = left.min((PREFIX + prefix.len + 1) as u64) as usize;
-        if wanted > first_read {
-            reader.options().limits().check_size(prefix.len.saturating_sub(prefix.len / 128 + SECTOR))?;
-            self.read_into(reader.stored_mut(), offset, first_read..wanted)?;
-        }
-        let payload = Payload { start: PREFIX, len: prefix.len, has_next_byte: wanted > PREFIX + prefix.len };
-        Ok(LoadedChunk { cell, prefix, place, payload })
+        LoadedChunk::load(cell, place, file_len, reader, |offset, buffer| self.storage.read(offset, buffer))
     }
 
-    /// Fills a part of a buffer whose start stands for `offset` in the file.
-    fn read_into(&self, buffer: &mut Vec<u8>, offset: u64, part: Range<usize>) -> Result<()> {
-        memory::will_hold(part.end);
-        buffer.resize(buffer.len().max(part.end), 0);
-        Ok(self.storage.read(offset + part.start as u64, &mut buffer[part])?)
-    }
-
-    fn load_external(&self, stub: LoadedChunk, reader: &mut Reader) -> Result<LoadedChunk> {
+    pub(super) fn load_external(&self, stub: LoadedChunk, reader: &mut Reader) -> Result<LoadedChunk> {
         let why = "the chunk is in a .mcc file, so the region must be read from its folder";
         let path = self.external_path(stub.cell).ok_or_else(|| Error::new(ErrorKind::UnsupportedFeature, why))?;
         let read = path.metadata().map_err(Error::from).and_then(|metadata| match metadata.is_file() {
@@ -223,8 +206,44 @@ impl Region {
 }
 
 impl LoadedChunk {
+    /// Reads a chunk's sectors with `read_at`, which fills a buffer from an offset in the file.
+    pub(super) fn load(
+        cell: usize,
+        place: Sectors,
+        file_len: u64,
+        reader: &mut Reader,
+        mut read_at: impl FnMut(u64, &mut [u8]) -> std::io::Result<()>,
+    ) -> Result<Self> {
+        let (offset, left) = Region::extent(place, file_len)?;
+        let mut read_into = |buffer: &mut Vec<u8>, part: Range<usize>| {
+            memory::will_hold(part.end);
+            buffer.resize(buffer.len().max(part.end), 0);
+            read_at(offset + part.start as u64, &mut buffer[part])
+        };
+        let first_read = left.min((place.count * SECTOR) as u64) as usize;
+        read_into(reader.stored_mut(), 0..first_read)?;
+        let prefix = Region::parse_prefix(reader.stored(), offset, left)?;
+        let wanted = left.min((PREFIX + prefix.len + 1) as u64) as usize;
+        if wanted > first_read {
+            reader.options().limits().check_size(prefix.len.saturating_sub(prefix.len / 128 + SECTOR))?;
+            read_into(reader.stored_mut(), first_read..wanted)?;
+        }
+        let payload = Payload { start: PREFIX, len: prefix.len, has_next_byte: wanted > PREFIX + prefix.len };
+        Ok(Self { cell, prefix, place, payload })
+    }
+
+    /// The stream, with the byte that its length may leave out. Where that would be a zero of the padding
+    /// it is not looked for, since a copy gets the same padding.
+    pub(super) fn whole_stream(self, reader: &mut Reader) -> &[u8] {
+        let next_byte = reader.stored()[self.payload.with_next_byte()].get(self.payload.len);
+        let is_padding = |&byte: &u8| byte == 0 && !(PREFIX + self.payload.len).is_multiple_of(SECTOR);
+        let is_one_short = next_byte.is_some_and(|byte| !is_padding(byte))
+            && matches!(self.decompress(reader), Ok(Some(Ending::OneByteLater)));
+        &reader.stored()[if is_one_short { self.payload.with_next_byte() } else { self.payload.stated() }]
+    }
+
     /// `None` for a chunk that is not compressed.
-    fn decompress(self, reader: &mut Reader) -> Result<Option<Ending>> {
+    pub(super) fn decompress(self, reader: &mut Reader) -> Result<Option<Ending>> {
         if self.stream(reader).starts_with(&ZSTD_MAGIC) {
             return Err(Error::new(ErrorKind::UnsupportedFeature, "the chunk has a mod's zstd compression"));
         }
@@ -235,7 +254,7 @@ impl LoadedChunk {
         (codec != ChunkCompression::None).then(|| reader.inflate(codec, self.payload)).transpose()
     }
 
-    fn index(self, ending: Option<Ending>, reader: &mut Reader) -> Result<(DocumentRef<'_>, Fit)> {
+    pub(super) fn index(self, ending: Option<Ending>, reader: &mut Reader) -> Result<(DocumentRef<'_>, Fit)> {
         let lenient = reader.options().lenient;
         let document = reader.index_payload(self.prefix.codec()?, self.payload);
         match ending {

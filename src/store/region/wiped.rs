@@ -11,10 +11,17 @@ use crate::file::{NbtReadOptions, Reader};
 use crate::game::chunk::{last_update, terrain_position};
 use crate::game::folders::{BESIDE_TERRAIN, name_of};
 
+/// As the last timestamp, this says that a blank table is meant. A chunk store leaves stale sectors under one.
+pub(super) const MEANT_TO_BE_BLANK: u32 = 0x6E62;
+
 impl Region {
+    pub(super) fn has_unexplained_blank_table(&self) -> bool {
+        self.cells(0..CELLS).next().is_none() && self.header.timestamps[CELLS - 1].get() != MEANT_TO_BE_BLANK
+    }
+
     pub(super) fn refuse_if_wiped(self) -> Result<Self> {
         let folder = self.path.as_deref().and_then(Path::parent).map(name_of);
-        if self.cells(0..CELLS).next().is_some() || BESIDE_TERRAIN.contains(&folder.unwrap_or_default()) {
+        if !self.has_unexplained_blank_table() || BESIDE_TERRAIN.contains(&folder.unwrap_or_default()) {
             return Ok(self);
         }
         let lost = self.terrain_in_sectors();

@@ -3,21 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fmt, io};
 
 use super::layout::{Placed, write_region};
-use super::prefix::{PREFIX, Prefix};
-use super::{CELLS, ChunkCompression, ChunkPos, MOST_SECTORS, Region, SECTOR, origin_in_name};
-use crate::compress::{Inflater, compress_chunk};
+use super::prefix::{Prefix, needs_external};
+use super::stored::{recompress, timestamp_now};
+use super::{CELLS, ChunkCompression, ChunkPos, Region, StoredChunk, origin_in_name};
 use crate::error::{Error, InFile, Reason, Result};
-use crate::file::{NbtReadOptions, Reader, trailing_bytes};
+use crate::file::{NbtReadOptions, Reader};
 use crate::game::files::hides_older_region;
-use crate::limits::Limits;
 use crate::save::{
     Backup, Staged, Stamp, WorldLock, absolute, check_removable, is_same_file, output_exists, remove_file,
 };
-use crate::wire::NbtFormat;
 
 /// Changes to a region, which [`save`](Self::save) writes all at once.
 ///
@@ -72,8 +69,14 @@ pub(crate) struct StagedRegion {
     obsolete: Vec<(usize, PathBuf)>,
 }
 
-fn needs_external(stream_len: usize) -> bool {
-    (PREFIX + stream_len).div_ceil(SECTOR) > MOST_SECTORS
+/// The names of `.mcc` files do not say whose they are, so a copy beside its region sees the region's.
+pub(super) fn is_copy_beside_its_region(path: &Path) -> bool {
+    let own_name = origin_in_name(path).unwrap_or_default().region_file_name();
+    !path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(&own_name)) && path.with_file_name(own_name).exists()
+}
+
+pub(super) fn shared_externals() -> Error {
+    Error::invalid("the copy would share .mcc files with the original; keep it in another folder")
 }
 
 impl RegionWriter {
@@ -113,23 +116,13 @@ impl RegionWriter {
     /// Adds or replaces a chunk. `nbt` is one uncompressed Java root compound, which is checked.
     pub fn set_chunk(&mut self, position: ChunkPos, nbt: Vec<u8>, compression: ChunkCompression) -> Result<()> {
         let cell = self.old.cell(position)?;
-        let mut reader = Reader::new(NbtReadOptions {
-            max_depth: i32::MAX,
-            max_decompressed_size: -1,
-            ..NbtReadOptions::new(NbtFormat::Java)
-        });
-        let checked = reader.read_at(&nbt, 0).and_then(|chunk| match chunk.root()?.byte_range().end {
-            end if end < nbt.len() => Err(trailing_bytes(end, nbt.len())),
-            _ => Ok(()),
-        });
-        checked.map_err(|error| self.old.blame(Some(cell), error))?;
-        self.set_stream(cell, compression, compress_chunk(compression, nbt)?);
+        let chunk = StoredChunk::compress(nbt, compression).map_err(|error| self.old.blame(Some(cell), error))?;
+        self.set_stream(cell, compression, chunk.bytes);
         Ok(())
     }
 
     pub(crate) fn set_stream(&mut self, cell: usize, codec: ChunkCompression, stream: Vec<u8>) {
-        let timestamp = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as u32;
-        self.set_stream_saved_at(cell, codec, stream, timestamp);
+        self.set_stream_saved_at(cell, codec, stream, timestamp_now());
     }
 
     pub(crate) fn set_stream_saved_at(
@@ -181,10 +174,7 @@ impl RegionWriter {
         read.map_or(Ok(()), |stamp| stamp.check(&path))?;
         let origin = origin_in_name(&path).unwrap_or_default();
         let external_path = |cell| path.with_file_name(origin.at_cell(cell).external_file_name());
-        // The names of `.mcc` files do not say whose they are, so a copy beside its region sees the region's.
-        let owner = path.with_file_name(origin.region_file_name());
-        let is_copy = !path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(origin.region_file_name()))
-            && owner.exists();
+        let is_copy = is_copy_beside_its_region(&path);
         let (old, untouched) = (Arc::clone(&self.old), self.untouched()?);
         let old_prefix = |cell| old.prefix(cell).ok().filter(|_| old.has(cell));
         for (&cell, chunk) in &mut self.changes {
@@ -199,9 +189,7 @@ impl RegionWriter {
         let (mut streams, mut obsolete) = (Vec::new(), Vec::new());
         for (&cell, chunk) in &self.changes {
             let was = old_prefix(cell);
-            let was_long = was.is_some_and(|was| {
-                !was.is_external && needs_external(was.len) && old.place(cell).count == MOST_SECTORS
-            });
+            let was_long = was.is_some_and(|was| was.is_long(old.place(cell)));
             let is_external = chunk.as_ref().is_some_and(|chunk| needs_external(chunk.stream.len()) && !was_long);
             if in_place && !is_copy && !is_external && was.is_some_and(|was| was.is_external) {
                 obsolete.push((cell, external_path(cell)));
@@ -233,8 +221,7 @@ impl RegionWriter {
             (0..CELLS).filter_map(|cell| old.external_path(cell)).any(|own| absolute(&own) == absolute(file))
         };
         if (is_copy && !externals.is_empty()) || (!in_place && externals.iter().any(shares_externals)) {
-            return Err(Error::invalid("the copy would share .mcc files with the original; keep it in another folder")
-                .in_file(&path));
+            return Err(shared_externals().in_file(&path));
         }
         if let Some((file, _)) =
             externals.iter().find(|(file, _)| self.expected == Some(Stamp::MISSING) && file.exists())
@@ -259,13 +246,7 @@ impl NewChunk {
         else {
             return Ok(());
         };
-        let mut nbt = std::mem::take(&mut self.stream);
-        if self.codec != ChunkCompression::None {
-            let mut inflater = Inflater::default();
-            inflater.chunk(self.codec, &nbt, nbt.len(), Limits::WIDEST)?;
-            nbt = inflater.output().to_vec();
-        }
-        (self.codec, self.stream) = (codec, compress_chunk(codec, nbt)?);
+        (self.stream, self.codec) = (recompress(&self.stream, self.codec, codec)?, codec);
         Ok(())
     }
 }

@@ -3,6 +3,8 @@
 mod borrowed;
 mod build;
 mod change;
+#[cfg(feature = "others")]
+mod chunk_store;
 mod every_value;
 mod owned;
 mod player;
@@ -16,8 +18,6 @@ pub use every_value::checksum;
 use na_nbt::{BigEndian, ValueOwn};
 use nbtkit::{NamedTag, NbtFormat, NbtReadOptions, NbtWriteOptions};
 pub use owned::to_hold;
-#[cfg(feature = "others")]
-pub use world::scan;
 
 use crate::inputs::Group;
 use crate::race::Race;
@@ -56,6 +56,20 @@ pub const ON_MADE_UP: &[MadeUpJob] = &[
     ("to-bytes", "packet", player::write_packet),
     ("from-bytes", "player", player::read_player),
     ("from-bytes", "packet", player::read_packet),
+];
+
+type RegionJob = (&'static str, fn(&Race, &[std::path::PathBuf]) -> crate::Result<()>);
+
+/// These run on the region files of each group of chunks.
+pub const ON_REGIONS: &[RegionJob] = &[
+    #[cfg(feature = "others")]
+    ("scan", world::scan),
+    #[cfg(feature = "others")]
+    ("chunk-read", chunk_store::read),
+    #[cfg(feature = "others")]
+    ("chunk-rewrite", chunk_store::rewrite),
+    #[cfg(feature = "others")]
+    ("chunk-rewrite-file", chunk_store::rewrite_files),
 ];
 
 /// The jobs whose rows against na_nbt make the geometric mean.
