@@ -12,6 +12,7 @@ use crate::Outcome;
 use crate::console::{Console, until_pipe_closes};
 use crate::flags::parse;
 use crate::line::Pieces;
+use crate::map::{Map, MapFlag};
 
 /// Count or locate the blocks of worlds, structures and schematics
 #[derive(clap::Args)]
@@ -44,8 +45,10 @@ pub struct Args {
     #[arg(long, conflicts_with = "by")]
     list: bool,
     /// Print the state at one place
-    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = place, conflicts_with_all = ["only", "by", "list", "chunk"])]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true, value_parser = place, conflicts_with_all = ["only", "by", "list", "chunk", "map"])]
     at: Option<[i64; 3]>,
+    #[command(flatten)]
+    map: MapFlag,
 }
 
 fn by() -> impl TypedValueParser<Value = By> {
@@ -70,6 +73,7 @@ impl Args {
             filter: BlockFilter::only(patterns),
         };
         let (walk, mut is_found) = (console.walk(&self.inputs), false);
+        self.map.start(|| &walk)?.map_or(Ok(()), |map| draw(console, &walk, &query, map))?;
         until_pipe_closes(match self.at {
             Some(place) => walk.block_at(place, query.layer)?.map_or(Ok(()), |state| {
                 is_found = true;
@@ -121,6 +125,26 @@ impl Args {
             rows.iter().try_for_each(|row| print(row, most))
         })
     }
+}
+
+/// A pass of its own, since what is printed need not be by chunk. The other pass reports what fails.
+fn draw(console: &Console, walk: &Walk, query: &BlockQuery, mut map: Map) -> Result<()> {
+    walk.scan_blocks(
+        query,
+        |visit, blocks, out| {
+            let mut total = 0;
+            blocks.count(&query.filter, |_, count| total += count)?;
+            let chunk = visit.chunk().filter(|_| total > 0);
+            chunk.map_or(Ok(()), |chunk| out.send((visit.dimension().to_owned(), chunk, total)))
+        },
+        |event| {
+            if let Ok(Some((dimension, chunk, total))) = event.item() {
+                map.add(&dimension, chunk, total as f64);
+            }
+            Ok(())
+        },
+    )?;
+    map.save_totals(console, "blocks")
 }
 
 fn list(mut console: &Console, walk: &Walk, query: &BlockQuery, is_found: &mut bool) -> Result<()> {

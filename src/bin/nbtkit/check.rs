@@ -20,8 +20,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let mut is_damaged = false;
-        until_pipe_closes(console.walk(&self.inputs).check(|event| {
+        let (walk, mut is_damaged) = (console.walk(&self.inputs), false);
+        until_pipe_closes(walk.check(|event| {
             let Some(finding) = console.item(event) else { return Ok(()) };
             is_damaged |= finding.is_damage();
             console.line(|line| {
@@ -30,6 +30,9 @@ impl Args {
                 line.text("cause", &finding.cause).map(drop)
             })
         }))?;
+        if !is_damaged {
+            console.note_coverage("no damage", &walk);
+        }
         Ok(Outcome::done_if(!is_damaged))
     }
 }

@@ -12,8 +12,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use nbtkit::world::{Event, Input, Walk};
 use nbtkit::{Error, Printable, Result};
 
+use crate::columns::{Columns, clipped};
 use crate::flags::Common;
 use crate::line::{Line, Look};
+use crate::saving::count;
 use crate::{Outcome, advice};
 
 /// Quick runs show no progress bar.
@@ -21,6 +23,12 @@ const PATIENCE: Duration = Duration::from_millis(500);
 
 /// How long a result may wait in the buffer while a walk goes on.
 const FLUSH_EVERY: Duration = Duration::from_millis(50);
+
+/// How many lines of a preview a terminal shows.
+const PREVIEW_LINES: usize = 20;
+
+/// How much text waits for a terminal, to be lined up together.
+const MOST_HELD: usize = 64 << 10;
 
 pub struct Console {
     pub flags: Common,
@@ -37,6 +45,11 @@ struct State {
     has_failed: bool,
     /// Whoever reads a pipe may print to the terminal that the bar is on.
     has_piped: bool,
+    /// Text for a terminal that is not lined up yet.
+    held: String,
+    columns: Columns,
+    /// The lines of a preview so far, shown or not.
+    previewed: usize,
 }
 
 fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
@@ -61,8 +74,18 @@ impl Console {
         let out: Box<dyn Write + Send> =
             if colour { Box::new(AutoStream::always(io::stdout())) } else { Box::new(io::stdout()) };
         let (out, now) = (BufWriter::with_capacity(64 << 10, out), Instant::now());
-        let state =
-            State { out, is_terminal, bar: None, started: now, flushed: now, has_failed: false, has_piped: false };
+        let state = State {
+            out,
+            is_terminal,
+            bar: None,
+            started: now,
+            flushed: now,
+            has_failed: false,
+            has_piped: false,
+            held: String::new(),
+            columns: Columns::default(),
+            previewed: 0,
+        };
         Self { look: Look { colour, is_terminal, json: flags.json }, flags, state: Arc::new(Mutex::new(state)) }
     }
 
@@ -130,6 +153,45 @@ impl Console {
         Ok({ self }.write_all(&text)?)
     }
 
+    /// Prints lines of a preview. A terminal gets the first few, with long values cut.
+    pub fn preview(&self, text: &[u8]) -> Result<()> {
+        if !self.look.is_for_reading() {
+            return Ok({ self }.write_all(text)?);
+        }
+        for line in String::from_utf8_lossy(text).split_inclusive('\n') {
+            // A huge line comes in pieces, of which the last is enough.
+            let Some(line) = line.strip_suffix('\n') else { continue };
+            let mut state = lock(&self.state);
+            state.previewed += 1;
+            if state.previewed <= PREVIEW_LINES {
+                drop(state);
+                // The location and the path stay whole.
+                let cell = |(column, cell): (usize, &str)| if column < 2 { cell.to_owned() } else { clipped(cell) };
+                let cells: Vec<_> = line.split('\t').enumerate().map(cell).collect();
+                { self }.write_all((cells.join("\t") + "\n").as_bytes())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Says how much of a preview was left out.
+    pub fn end_preview(&self) -> Result<()> {
+        let hidden = std::mem::take(&mut lock(&self.state).previewed).saturating_sub(PREVIEW_LINES);
+        if hidden > 0 {
+            writeln!({ self }, "… and {}; pipe the output, as into a pager, to see all", count(hidden, "more line"))?;
+        }
+        Ok(())
+    }
+
+    /// Tells a person what a run without any output has read.
+    pub fn note_coverage(&self, verdict: &str, walk: &Walk) {
+        if self.look.is_for_reading() && !self.has_failed() {
+            let read = walk.coverage();
+            let [chunks, files] = [(read.chunks, "chunk"), (read.others, "file")].map(|(n, it)| count(n as usize, it));
+            self.note(format_args!("{verdict} in {chunks} and {files}"));
+        }
+    }
+
     pub fn note(&self, note: impl Display) {
         let mut state = lock(&self.state);
         let _ = state.flush();
@@ -182,7 +244,11 @@ impl Write for &Console {
                 safe.push(c)
             }
         }
-        state.without_bar(|out| out.write_all(safe.as_bytes()).and_then(|()| out.flush())).map(|()| bytes.len())
+        state.held += &safe;
+        if state.held.len() > MOST_HELD && safe.contains('\n') {
+            state.flush()?;
+        }
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -193,7 +259,11 @@ impl Write for &Console {
 impl State {
     fn flush(&mut self) -> io::Result<()> {
         self.flushed = Instant::now();
-        self.out.flush()
+        if self.held.is_empty() {
+            return self.out.flush();
+        }
+        let text = self.columns.align(&std::mem::take(&mut self.held));
+        self.without_bar(|out| out.write_all(text.as_bytes()).and_then(|()| out.flush()))
     }
 
     fn without_bar<T>(&mut self, write: impl FnOnce(&mut dyn Write) -> T) -> T {
@@ -204,7 +274,8 @@ impl State {
     }
 
     fn progress(&mut self, done: u64, total: u64, shows_bar: bool) {
-        if self.flushed.elapsed() > FLUSH_EVERY {
+        // The lines of a preview wait for each other.
+        if self.flushed.elapsed() > FLUSH_EVERY && !(1..PREVIEW_LINES).contains(&self.previewed) {
             // The next write reports an error again.
             let _ = self.flush();
         }

@@ -1,6 +1,7 @@
 //! `nbtkit set`, `merge`, `insert` and `remove`, which differ only in the edit that they build.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use nbtkit::world::Event;
 use nbtkit::{Edit, Error, Literal, Missing, NbtPath, Result};
@@ -168,11 +169,12 @@ impl Target {
         self.save.check_stdout(console)?;
         let (path, walk) = (self.filter.narrow(path)?, console.walk(&self.inputs));
         let edit = flags.into_iter().fold(edit(path.clone()), |edit, flags| flags.apply(edit));
-        let look = console.look;
+        let (look, values) = (console.look, AtomicUsize::new(0));
         let summary = walk.edit(
             &edit,
             &self.save.options(),
             |visit, change, out| {
+                values.fetch_add(1, Relaxed);
                 Pieces::send(out, |text| {
                     look.line(text, |line| {
                         line.location(&visit.location())?
@@ -187,7 +189,7 @@ impl Target {
             },
             |event| match event {
                 Event::Failed(error) if self.save.is_to_stdout() => Err(error),
-                event => console.print(event),
+                event => console.item(event).map_or(Ok(()), |text: Vec<u8>| console.preview(&text)),
             },
         )?;
         if summary.matches == 0
@@ -197,6 +199,11 @@ impl Target {
         {
             console.note("to add keys that are missing, use --create");
         }
-        self.save.summarise(console, summary, ["change", "changed"], &count(summary.documents, "document"))
+        let documents = count(summary.documents, "document");
+        let what = match values.into_inner() {
+            values @ 1.. if look.is_for_reading() => format!("{} of {documents}", count(values, "value")),
+            _ => documents,
+        };
+        self.save.summarise(console, summary, ["change", "changed"], &what)
     }
 }

@@ -14,6 +14,7 @@ use crate::results::ResultFlags;
 #[command(after_help = r#"Examples:
   nbtkit get Data.LevelName world/level.dat
   nbtkit get 'Entities[].id' world --tally
+  nbtkit get 'Entities[]' world --count --by chunk --map entities.png
   nbtkit get '..{id:"minecraft:diamond"}.count' world --sum
 
 Paths are those of the game's /data command, plus `.` for the root, `*` for every value of a

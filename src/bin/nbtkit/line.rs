@@ -22,6 +22,11 @@ pub struct Look {
 pub const SHORT_ARRAY: usize = 16;
 
 impl Look {
+    /// Whether a person reads the output as it comes.
+    pub fn is_for_reading(self) -> bool {
+        self.is_terminal && !self.json
+    }
+
     pub fn line(self, out: &mut dyn Write, fill: impl FnOnce(&mut Line<'_>) -> Result<()>) -> Result<()> {
         let mut line = Line { out, look: self, fields: 0 };
         fill(&mut line)?;

@@ -2,7 +2,9 @@
 
 mod advice;
 mod blocks;
+mod by_chunk;
 mod check;
+mod columns;
 mod console;
 mod convert;
 mod diff;
@@ -14,6 +16,7 @@ mod get;
 mod highlight;
 mod info;
 mod line;
+mod map;
 mod prune;
 mod replace;
 mod restore;

@@ -15,8 +15,9 @@ use crate::saving::{SaveFlags, count, print_chunk_change};
 Examples:
   nbtkit restore backup world --damaged --write
   nbtkit restore backup world --chunk -3,12 --dimension nether --write
+  nbtkit restore backup world --area -40,100:25,180 --dimension overworld
 
-With --chunk, the chunk's terrain, entities and poi are restored together.")]
+With --chunk or --area, a chunk's terrain, entities and poi are restored together.")]
 pub struct Args {
     /// The copy to take chunks from
     #[arg(value_name = "BACKUP")]
@@ -34,16 +35,17 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<Outcome> {
         let (walk, save, consume) =
             (console.walk([&self.world]), self.save.options(), |event| print_chunk_change(console, event));
-        let summary = match console.flags.chunk {
+        let summary = match (console.flags.chunk, console.flags.area) {
             _ if self.damaged => walk.restore_damaged(&self.copy, &save, consume)?,
-            Some(chunk) => walk.restore_chunk(
+            (_, Some(area)) => walk.restore_area(&self.copy, area, &save, consume)?,
+            (Some(chunk), _) => walk.restore_chunk(
                 &self.copy,
                 console.flags.dimension.as_deref().unwrap_or("overworld"),
                 chunk,
                 &save,
                 consume,
             )?,
-            None => return Err(usage_error("say what to restore: --chunk X,Z or --damaged")),
+            _ => return Err(usage_error("say what to restore: --chunk X,Z, --area X1,Z1:X2,Z2 or --damaged")),
         };
         self.save.summarise(console, summary, ["restore", "restored"], &count(summary.documents, "chunk"))
     }

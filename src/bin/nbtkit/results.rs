@@ -9,9 +9,11 @@ use nbtkit::world::{Hits, Output, Query, Walk};
 use nbtkit::{Condition, Error, ErrorKind, Found, NbtRef, NbtTag, Result};
 
 use crate::Outcome;
+use crate::by_chunk::{ByChunk, Share};
 use crate::console::{Console, until_pipe_closes};
 use crate::flags::Where;
 use crate::line::{Look, Pieces};
+use crate::map::MapFlag;
 
 #[derive(clap::Args)]
 pub struct ResultFlags {
@@ -30,6 +32,11 @@ pub struct ResultFlags {
     /// Print each distinct value with its count, commonest first
     #[arg(long, group = "total")]
     tally: bool,
+    /// Count or sum each chunk apart, largest first, with a position
+    #[arg(long, value_name = "WHAT", ignore_case = true, value_parser = ["chunk"], conflicts_with_all = ["tally", "values"])]
+    by: Option<String>,
+    #[command(flatten)]
+    map: MapFlag,
     #[command(flatten)]
     pub filter: Where,
     /// Add the position of the nearest block entity, entity or player
@@ -40,8 +47,21 @@ pub struct ResultFlags {
 /// A tally holds each value's text whole.
 const LARGEST_TALLIED: usize = 16 << 20;
 
+/// Which number of a [`Total`] is meant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Measure {
+    Count,
+    Sum,
+}
+
+impl Measure {
+    pub fn name(self) -> &'static str {
+        if self == Self::Sum { "sum" } else { "count" }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
-struct Total {
+pub struct Total {
     count: u64,
     integers: i128,
     floats: Option<f64>,
@@ -49,11 +69,28 @@ struct Total {
 }
 
 impl Total {
-    fn add(&mut self, other: Self) {
+    pub fn add(&mut self, other: Self) {
         self.count += other.count;
         self.integers += other.integers;
         self.has_palette_entries |= other.has_palette_entries;
         self.floats = other.floats.map(|floats| self.floats.unwrap_or(0.0) + floats).or(self.floats);
+    }
+
+    pub fn size(&self, measure: Measure) -> f64 {
+        if measure == Measure::Sum { self.integers as f64 + self.floats.unwrap_or(0.0) } else { self.count as f64 }
+    }
+
+    /// Sums of longs may be too close for their sizes to differ.
+    pub fn compare(&self, other: &Self, measure: Measure) -> std::cmp::Ordering {
+        self.size(measure).total_cmp(&other.size(measure)).then(self.integers.cmp(&other.integers))
+    }
+
+    pub fn write(&self, out: &mut dyn Write, look: Look, measure: Measure) -> Result<()> {
+        match (measure, self.floats) {
+            (Measure::Count, _) => Ok(write!(out, "{}", self.count)?),
+            (Measure::Sum, None) => Ok(write!(out, "{}", self.integers)?),
+            (Measure::Sum, Some(_)) => look.raw(out, &NbtTag::Double(self.size(measure)), false),
+        }
     }
 
     fn of_number(found: &Found<'_, '_, NbtRef<'_>>) -> Result<Self> {
@@ -77,6 +114,7 @@ impl Total {
 enum Piece {
     Text(Vec<u8>),
     Total(Total),
+    Share(Box<Share>),
     Tally(HashMap<Vec<u8>, u64>),
 }
 
@@ -99,15 +137,21 @@ impl Formatter<'_> {
         let visit = hits.visit();
         let is_alone = self.is_single_file && visit.location().root.is_none() && !matches!(self.query, Query::Text(_));
         let (mut total, mut tally) = (Total::default(), HashMap::<Vec<u8>, u64>::new());
-        let mut value = Vec::new();
+        let (mut value, mut position) = (Vec::new(), None);
+        let is_by_chunk = self.flags.by.is_some() || self.flags.map.is_given();
         let outcome = Pieces::send(out, |text| {
             hits.try_for_each_where(self.conditions, |found| {
                 total.count += 1;
-                total.has_palette_entries =
-                    total.has_palette_entries || ((self.flags.count || self.flags.tally) && visit.is_in_palette(found));
+                if is_by_chunk && position.is_none() {
+                    position = visit.position(found);
+                }
+                total.has_palette_entries = total.has_palette_entries
+                    || ((self.flags.count || self.flags.tally || (is_by_chunk && !self.flags.sum))
+                        && visit.is_in_palette(found));
                 match self.flags {
                     ResultFlags { count: true, .. } => {}
                     ResultFlags { sum: true, .. } => total.add(Total::of_number(found)?),
+                    ResultFlags { by: Some(_), .. } => {}
                     ResultFlags { tally: true, .. } => {
                         if found.value().byte_range().len() > LARGEST_TALLIED {
                             let why =
@@ -130,7 +174,9 @@ impl Formatter<'_> {
             let size = tally.keys().map(|value| value.len() + 64).sum();
             out.send_sized(Piece::Tally(tally), size)?;
         }
-        if total.count > 0 {
+        if total.count > 0 && is_by_chunk {
+            out.send_sized(Piece::Share(Box::new(Share::new(visit, total, position))), 256)?;
+        } else if total.count > 0 {
             out.send(Piece::Total(total))?;
         }
         outcome
@@ -180,6 +226,8 @@ impl ResultFlags {
         let formatter =
             Formatter { flags: self, look: console.look, query, conditions, is_single_file: walk.is_single_file() };
         let (mut total, mut tally) = (Total::default(), HashMap::<Vec<u8>, u64>::new());
+        let measure = if self.sum { Measure::Sum } else { Measure::Count };
+        let (mut map, mut by_chunk) = (self.map.start(|| walk)?, ByChunk::default());
         let (mut has_printed, is_explained) = (false, AtomicBool::new(false));
         until_pipe_closes(walk.search(
             query,
@@ -197,6 +245,13 @@ impl ResultFlags {
                         console.write_all(&text)?;
                     }
                     Some(Piece::Total(part)) => total.add(part),
+                    Some(Piece::Share(share)) => {
+                        total.add(share.total);
+                        map.iter_mut().for_each(|map| share.draw(map, measure));
+                        if self.by.is_some() {
+                            by_chunk.add(*share, measure);
+                        }
+                    }
                     Some(Piece::Tally(part)) => {
                         part.into_iter().for_each(|(value, count)| *tally.entry(value).or_default() += count)
                     }
@@ -208,14 +263,15 @@ impl ResultFlags {
         let is_found = has_printed || total.count > 0;
         if !is_found && !is_explained.into_inner() {
             console.note_empty_chunk();
+            console.note_coverage("nothing matches", walk);
         }
-        if self.count {
-            writeln!(console, "{}", total.count)?;
-        } else if let (true, Some(floats)) = (self.sum, total.floats) {
-            console.look.raw(&mut console, &NbtTag::Double(total.integers as f64 + floats), false)?;
+        map.map_or(Ok(()), |map| map.save_totals(console, measure.name()))?;
+        if self.by.is_some() {
+            by_chunk.print(console, measure)?;
+        } else if self.count || self.sum {
+            let look = console.look;
+            total.write(&mut console, look, measure)?;
             writeln!(console)?;
-        } else if self.sum {
-            writeln!(console, "{}", total.integers)?;
         }
         let mut rows: Vec<_> = tally.into_iter().collect();
         rows.sort_unstable_by(|(a, a_count), (b, b_count)| b_count.cmp(a_count).then(a.cmp(b)));

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use nbtkit::Result;
-use nbtkit::world::{ChunkChange, Destination, Event, SaveOptions, Summary};
+use nbtkit::world::{Area, ChunkChange, Destination, Event, SaveOptions, Summary};
+use nbtkit::{NbtCompound, NbtTag, Result, json};
 
 use crate::Outcome;
 use crate::console::Console;
@@ -64,6 +64,22 @@ impl SaveFlags {
         self.output.as_deref() == Some(Path::new("-"))
     }
 
+    /// In a preview, gives areas both in blocks and in chunks, which are easily taken for each other.
+    pub fn state_areas(&self, mut console: &Console, role: &str, areas: impl IntoIterator<Item = Area>) -> Result<()> {
+        for area in
+            areas.into_iter().filter(|_| self.options().destination == Destination::Preview && !console.look.json)
+        {
+            let [first, last] = area.chunks();
+            let chunks = match area.whole_chunks() {
+                Some(whole) if whole == [first, last] => format!("are chunks {first}:{last}"),
+                Some([a, b]) => format!("touch chunks {first}:{last}, and hold all of {a}:{b}"),
+                None => format!("touch chunks {first}:{last}, and hold none whole"),
+            };
+            writeln!(console, "{role}: blocks {area} {chunks}")?;
+        }
+        Ok(())
+    }
+
     /// Prints the last line. `what` changed, by the `verb` that is given as in "would change" and
     /// as in "changed".
     pub fn summarise(&self, mut console: &Console, summary: Summary, verb: [&str; 2], what: &str) -> Result<Outcome> {
@@ -74,6 +90,8 @@ impl SaveFlags {
                 "warning: the backup lies inside a world; move it out, or commands on that world will include it",
             );
         }
+        console.end_preview()?;
+        self.state_areas(console, "area", console.flags.area)?;
         let in_files = count(files, "file");
         match (matches, documents) {
             _ if self.is_to_stdout() => {}
@@ -94,10 +112,24 @@ impl SaveFlags {
 /// The consumer of `prune` and `restore`.
 pub fn print_chunk_change(console: &Console, event: Event<ChunkChange>) -> Result<()> {
     let Some(change) = console.item(event) else { return Ok(()) };
-    console.line(|line| {
-        line.location(&change.location)?
-            .text("action", &change.action.to_string())?
-            .text("reason", &change.reason)
-            .map(drop)
-    })
+    let mut text = Vec::new();
+    console.look.line(&mut text, |line| {
+        line.location(&change.location)?.text("action", &change.action.to_string())?.text("reason", &change.reason)?;
+        let kinds = [("entities", &change.contents.entities), ("block_entities", &change.contents.block_entities)];
+        for (name, counts) in kinds.into_iter().filter(|(_, counts)| console.look.json && !counts.is_empty()) {
+            let counts = NbtCompound::from_iter(counts.iter().map(|(id, &count)| (id, NbtTag::Long(count as i64))));
+            json::write_to(line.field(name)?, &NbtTag::from(counts))?;
+        }
+        let all = commonest_first(kinds.into_iter().flat_map(|(_, counts)| counts));
+        if console.look.json || all.is_empty() { Ok(()) } else { line.text("", &all).map(drop) }
+    })?;
+    console.preview(&text)
+}
+
+/// As in `18 villager, 2 mod:golem`.
+pub fn commonest_first<'c>(counts: impl IntoIterator<Item = (&'c String, &'c u64)>) -> String {
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    let item = |(id, count): (&String, _)| format!("{count} {}", id.strip_prefix("minecraft:").unwrap_or(id));
+    Vec::from_iter(counts.into_iter().map(item)).join(", ")
 }

@@ -61,6 +61,10 @@ impl Args {
         })?;
         let missing = console.flags.chunk.filter(|_| events == 0);
         missing.iter().for_each(|chunk| console.note(format_args!("there is no chunk {chunk} in the input")));
-        Ok(Outcome::done_if(missing.is_none()))
+        let is_area_empty = console.flags.area.is_some() && events == 0;
+        if is_area_empty {
+            console.note("the input has no chunk in that area");
+        }
+        Ok(Outcome::done_if(missing.is_none() && !is_area_empty))
     }
 }
