@@ -13,6 +13,8 @@ mod edit;
 #[cfg(unix)]
 mod locks;
 mod output;
+mod places;
+mod previews;
 mod prune;
 mod prune_guards;
 mod query;

@@ -5,7 +5,9 @@ use unicode_width::UnicodeWidthChar;
 use crate::highlight::RESET;
 
 /// A wider cell pushes the rest of its own line aside, and no other line.
-const WIDEST: usize = 72;
+const WIDEST: usize = 120;
+
+const CLIPPED: usize = 60;
 
 /// Columns only widen, so that lines which are printed later still fit those before.
 #[derive(Default)]
@@ -27,13 +29,13 @@ fn width(cell: &str) -> usize {
     measured(cell).map(|(_, width)| width).sum()
 }
 
-/// The cell, cut to the width of the widest column.
+/// The cell, cut short if it is long.
 pub fn clipped(cell: &str) -> String {
-    let mut room = WIDEST;
+    let mut room = CLIPPED;
     let is_past = |&(_, width): &(usize, usize)| {
         room.checked_sub(width).inspect(|&left| room = left).is_none_or(|left| left == 0)
     };
-    match measured(cell).find(is_past).filter(|_| width(cell) > WIDEST) {
+    match measured(cell).find(is_past).filter(|_| width(cell) > CLIPPED) {
         Some((end, _)) => format!("{}{}…", &cell[..end], if cell.contains('\u{1b}') { RESET } else { "" }),
         None => cell.to_owned(),
     }
@@ -72,6 +74,6 @@ fn columns_line_up_across_colours_wide_characters_and_calls() {
     let mut columns = Columns::default();
     assert_eq!(columns.align("\u{1b}[1ma\u{1b}[0m\tb\n猫猫\tc\ntext\n"), "\u{1b}[1ma\u{1b}[0m     b\n猫猫  c\ntext\n");
     assert_eq!(columns.align("d\te\n\tindented\n"), "d     e\n\tindented\n");
-    assert_eq!(clipped(&"x".repeat(WIDEST)), "x".repeat(WIDEST));
-    assert_eq!(clipped(&"x".repeat(WIDEST + 1)), "x".repeat(WIDEST - 1) + "…");
+    assert_eq!(clipped(&"x".repeat(CLIPPED)), "x".repeat(CLIPPED));
+    assert_eq!(clipped(&"x".repeat(CLIPPED + 1)), "x".repeat(CLIPPED - 1) + "…");
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use nbtkit::region::ChunkPos;
-use nbtkit::world::{Area, ChunkChange, Contents, Event, Uninhabited, Walk};
+use nbtkit::world::{Area, ChunkChange, Contents, Destination, Event, Uninhabited, Walk};
 use nbtkit::{Printable, Result};
 
 use crate::Outcome;
@@ -15,7 +15,7 @@ use crate::saving::{SaveFlags, commonest_first, count, print_chunk_change};
 
 /// Delete whole chunks, which the game then generates anew
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("rule"), group = clap::ArgGroup::new("look").args(["map", "write"]), after_help = "\
+#[command(group = clap::ArgGroup::new("rule"), after_help = "\
 Examples:
   nbtkit prune --inhabited-below 30s world --map prune.png
   nbtkit prune --inhabited-below 30s --keep -10,-10:10,10 world --write --backup before
@@ -102,6 +102,9 @@ impl Args {
     pub fn run(self, mut console: &Console) -> Result<Outcome> {
         let save = self.save.options();
         self.check_rule(console)?;
+        if self.map.is_given() && save.destination != Destination::Preview {
+            return Err(usage_error("--map draws a preview; look at it first, and then save without it"));
+        }
         self.save.insist_on_backup(self.no_backup, "pruning")?;
         let (walk, mut map, mut lost) = (console.walk(&self.inputs), self.map_of_all(console)?, Contents::default());
         let consume = |event: Event<ChunkChange>| {

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::Packed;
+use super::clip::Clipped;
 use crate::error::{Error, Result};
 use crate::view::ListRef;
 
@@ -21,6 +22,7 @@ pub(super) enum Cells<'a> {
     Ints(ListRef<'a>),
     /// The cells that have an index, in order.
     Sparse(Vec<(u32, u32)>),
+    Clipped(Box<Clipped<'a>>),
 }
 
 /// Which half of a byte an array's even cells have, or the whole byte.
@@ -110,6 +112,7 @@ impl<'a> Cells<'a> {
     pub fn get(&self, cell: usize) -> Option<u32> {
         match self {
             Self::Uniform => Some(0),
+            Self::Clipped(clipped) => clipped.stored.get(cell).filter(|_| clipped.has(cell)),
             Self::Packed(packed) => packed.get(cell),
             Self::Numeric(ids) => Some(ids.get(cell)),
             Self::Varints(bytes, checkpoints) => {
@@ -135,6 +138,7 @@ impl<'a> Cells<'a> {
     #[inline]
     pub fn try_for_each<E>(&self, len: usize, mut each: impl FnMut(usize, u32) -> Result<(), E>) -> Result<(), E> {
         match self {
+            Self::Clipped(clipped) => clipped.try_for_each(&mut each),
             Self::Uniform => (0..len).try_for_each(|cell| each(cell, 0)),
             Self::Packed(packed) => packed.iter().enumerate().try_for_each(|(cell, index)| each(cell, index)),
             Self::Numeric(ids) => (0..len).try_for_each(|cell| each(cell, ids.get(cell))),

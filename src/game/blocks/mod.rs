@@ -18,6 +18,7 @@
 
 mod cells;
 mod chunk;
+mod clip;
 mod packed;
 mod pattern;
 pub(crate) mod poi;
@@ -41,7 +42,7 @@ pub use replace::{Replaced, Replacement};
 pub use state::BlockState;
 use volume::{Palette, Shape, Storage, Volume};
 
-use super::position::ChunkPos;
+use super::position::{Area, ChunkPos};
 use crate::error::{Error, Result};
 use crate::view::NbtRef;
 
@@ -81,6 +82,8 @@ pub struct Blocks<'a> {
     /// All the palettes, one after the other.
     states: Vec<BlockState<'a>>,
     has_numeric_ids: bool,
+    /// What it has been narrowed to.
+    areas: Vec<Area>,
 }
 
 impl<'a> Blocks<'a> {
@@ -101,7 +104,16 @@ impl<'a> Blocks<'a> {
     }
 
     fn empty(root: NbtRef<'a>, layer: Layer, form: Form, base: &'static [&'static str]) -> Self {
-        Self { root, layer, form, base, volumes: Vec::new(), states: Vec::with_capacity(128), has_numeric_ids: false }
+        Self {
+            root,
+            layer,
+            form,
+            base,
+            volumes: Vec::new(),
+            states: Vec::with_capacity(128),
+            has_numeric_ids: false,
+            areas: Vec::new(),
+        }
     }
 
     fn add_palette(&mut self, holder: NbtRef<'a>, key: &str) -> Result<Range<usize>> {
@@ -134,7 +146,7 @@ impl<'a> Blocks<'a> {
     }
 
     fn palette(&self, volume: &Volume<'_>) -> Palette<'_, 'a> {
-        match &volume.cells {
+        match volume.cells.stored() {
             Cells::Numeric(ids) => Palette::Numeric(if ids.high.is_some() { 1 << 16 } else { 1 << 12 }),
             _ => Palette::Listed(&self.states[volume.palette.clone()]),
         }
@@ -157,7 +169,10 @@ impl<'a> Blocks<'a> {
     /// The state at X, Y and Z. It is air where a chunk has no section, and `None` outside, or where a
     /// structure has nothing.
     pub fn get(&self, block: [i64; 3]) -> Result<Option<BlockState<'a>>> {
-        let index_in = |volume: &Volume<'_>| volume.cells.get(volume.shape.cell_at(block)?);
+        if !self.areas.iter().all(|area| area.contains(block)) {
+            return Ok(None);
+        }
+        let index_in = |volume: &Volume<'_>| volume.cells.stored().get(volume.shape.cell_at(block)?);
         match (self.volumes.iter().rev().find_map(|volume| Some((volume, index_in(volume)?))), self.form) {
             (Some((volume, index)), _) => {
                 self.palette(volume).get(index).map(Some).ok_or_else(|| volume.past_palette(index))

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::cells::{Cells, Halves, Ids, put_varint};
 use super::chunk::DATA;
 use super::replace::descend_mut;
-use super::schematics::STATE;
+use super::schematics::{STATE, triple};
 use super::state::{SPELLINGS, Spelling};
 use super::volume::{Palette, Volume};
 use super::{BlockState, Blocks, Form, Layer};
@@ -17,7 +17,7 @@ use crate::tag::{NbtCompound, NbtList, NbtTag};
 pub(super) struct Change<'c> {
     pub volume: &'c Volume<'c>,
     pub palette: Palette<'c, 'c>,
-    /// How often each old index occurs.
+    /// How often each old index occurs in the area.
     pub counts: Vec<u64>,
     /// The old indices that give way to the target, in order.
     pub replaced: Vec<u32>,
@@ -63,26 +63,29 @@ impl<'c> NewPalette<'c> {
 
 pub(super) fn repack(blocks: &Blocks<'_>, change: &Change<'_>, home: &mut NbtCompound) -> Result<()> {
     let storage = change.volume.storage;
-    if let Cells::Numeric(ids) = &change.volume.cells {
+    if let Cells::Numeric(ids) = change.volume.cells.stored() {
         return renumber(change, ids, home);
     }
     let mut palette = NewPalette::default();
     if blocks.form == Form::Litematica {
         palette.keep(change, 0)?;
     }
-    let new_index = |(old, &count)| match count {
-        0 => Ok(0),
-        _ if change.replaces(old) => Ok(palette.add(change.target, None)),
-        _ => palette.keep(change, old),
-    };
-    let new_indices: Vec<u32> = (0..).zip(&change.counts).map(new_index).collect::<Result<_>>()?;
-    let remap = |old: u32| new_indices[old as usize];
-    match (&change.volume.cells, blocks.form) {
+    let (cells, shape) = (&change.volume.cells, change.volume.shape);
+    let stored = if let Cells::Clipped(_) = cells { &blocks.count_stored(change.volume)? } else { &change.counts };
+    // What each old index becomes outside the area, and inside.
+    let mut new_indices = Vec::with_capacity(stored.len());
+    for ((old, &inside), &all) in (0..).zip(&change.counts).zip(stored) {
+        let is_replaced = change.replaces(old);
+        let kept = if all > inside || (all > 0 && !is_replaced) { palette.keep(change, old)? } else { 0 };
+        new_indices.push([kept, if is_replaced { palette.add(change.target, None) } else { kept }]);
+    }
+    let remap = |cell: usize, old: u32| new_indices[old as usize][usize::from(cells.is_in_area(cell))];
+    match (cells.stored(), blocks.form) {
         (Cells::Varints(old, _), _) => {
             let (holder, mut bytes) = (descend_mut(home, storage.within)?, Vec::with_capacity(old.len()));
-            change.try_for_each(|_, old| {
-                put_varint(&mut bytes, remap(old));
-                Ok(())
+            cells.stored().try_for_each(shape.len(), |cell, old| {
+                put_varint(&mut bytes, remap(cell, old));
+                Ok::<_, Error>(())
             })?;
             holder.set(storage.indices, NbtTag::ByteArray(bytes));
             let entries =
@@ -99,9 +102,9 @@ pub(super) fn repack(blocks: &Blocks<'_>, change: &Change<'_>, home: &mut NbtCom
             let mut layers = Vec::new();
             for (number, layer) in home.get_list(storage.indices)?.iter().enumerate() {
                 let mut known = HashMap::new();
-                let index = |old: &NbtTag| match old.as_int().map(i32::cast_unsigned) {
+                let index = |(cell, old): (usize, &NbtTag)| match old.as_int().map(i32::cast_unsigned) {
                     None | Some(u32::MAX) => Ok(old.clone()),
-                    Some(old) if number == 0 => Ok(NbtTag::Int(remap(old) as i32)),
+                    Some(old) if number == 0 => Ok(NbtTag::Int(remap(cell, old) as i32)),
                     Some(old) => known
                         .entry(old)
                         .or_insert_with(|| palette.keep(change, old))
@@ -109,7 +112,10 @@ pub(super) fn repack(blocks: &Blocks<'_>, change: &Change<'_>, home: &mut NbtCom
                         .map(|new| NbtTag::Int(new as i32)),
                 };
                 layers.push(
-                    NbtList::mixed(layer.as_list().into_iter().flatten().map(index).collect::<Result<_>>()?).into(),
+                    NbtList::mixed(
+                        layer.as_list().into_iter().flatten().enumerate().map(index).collect::<Result<_>>()?,
+                    )
+                    .into(),
                 );
             }
             home.set(storage.indices, NbtList::mixed(layers));
@@ -123,20 +129,27 @@ pub(super) fn repack(blocks: &Blocks<'_>, change: &Change<'_>, home: &mut NbtCom
                 .collect();
             let entries = spell(blocks, change, &palette, home.get_list(storage.palette)?)?;
             for block in home.get_list_mut(storage.indices)?.compounds_mut() {
+                let cell = block.get("pos").and_then(|pos| shape.cell_at(triple(pos.as_node())?)).unwrap_or(usize::MAX);
                 let Some(state) = block.get_mut(STATE) else { continue };
                 let Some(old) = state.as_int().map(i32::cast_unsigned).or_else(|| texts.get(state.as_str()?).copied())
                 else {
                     continue;
                 };
                 *state = if state.as_int().is_some() {
-                    NbtTag::Int(remap(old) as i32)
+                    NbtTag::Int(remap(cell, old) as i32)
                 } else {
-                    entries[remap(old) as usize].clone()
+                    entries[remap(cell, old) as usize].clone()
                 };
             }
         }
         (Cells::Packed(packed), _) if palette.entries.len() > 1 || !storage.omits_uniform => {
-            let longs = storage.packing.pack(packed.iter().map(remap), storage.bits_for(palette.entries.len()))?;
+            let indices = packed.iter().enumerate().map(|(cell, old)| remap(cell, old));
+            let longs = storage.packing.pack(indices, storage.bits_for(palette.entries.len()))?;
+            descend_mut(home, storage.within)?.set(storage.indices, NbtTag::LongArray(longs));
+        }
+        (Cells::Uniform, _) if palette.entries.len() > 1 => {
+            let indices = (0..shape.len()).map(|cell| remap(cell, 0));
+            let longs = storage.packing.pack(indices, storage.bits_for(palette.entries.len()))?;
             descend_mut(home, storage.within)?.set(storage.indices, NbtTag::LongArray(longs));
         }
         _ => _ = descend_mut(home, storage.within)?.remove(storage.indices),

@@ -148,12 +148,14 @@ impl Replacement {
         }
         // A chunk that the game would regenerate is not made to look sound.
         blocks.validate()?;
+        let mut clipped = blocks.volumes.iter().filter(|volume| matches!(volume.cells, Cells::Clipped(_)));
+        clipped.try_for_each(|volume| blocks.count_stored(volume).map(drop))?;
         let mut root = NbtCompound::try_from(blocks.root.to_tag()?)?;
         let base = descend_mut(&mut root, blocks.base)?;
         changes.iter().try_for_each(|change| repack(blocks, change, home_of(blocks.form, base, change.volume)?))?;
         match (self.layer, blocks.form) {
             (Layer::Blocks, _) => upkeep::follow(blocks, &changes, base, &mut outcome)?,
-            (Layer::Biomes, Form::Chunk(chunk)) => self.replace_noise_biomes(blocks.root, chunk, base)?,
+            (Layer::Biomes, Form::Chunk(chunk)) => self.replace_noise_biomes(blocks, chunk, base)?,
             (Layer::Biomes, _) => {}
         }
         Ok(Outcome { root: Some(root.into()), ..outcome })
@@ -179,7 +181,7 @@ impl Replacement {
             if indices.is_empty() {
                 continue;
             }
-            if matches!((&volume.cells, target.numeric()), (Cells::Numeric(ids), Some((256.., _))) if ids.high.is_none() && volume.shape.size != [16; 3])
+            if matches!((volume.cells.stored(), target.numeric()), (Cells::Numeric(ids), Some((256.., _))) if ids.high.is_none() && volume.shape.size != [16; 3])
             {
                 return Err(Error::new(ErrorKind::UnsupportedFeature, "this form has no room for an id above 255"));
             }
@@ -195,8 +197,11 @@ impl Replacement {
     }
 
     /// The game finishes a chunk from these, so the old biome would come back.
-    fn replace_noise_biomes(&self, root: NbtRef<'_>, chunk: ChunkPos, base: &mut NbtCompound) -> Result<()> {
-        let Some(noise) = chunk::read(root, Layer::Biomes, &chunk::NOISE_BIOMES, Some(chunk))? else { return Ok(()) };
+    fn replace_noise_biomes(&self, blocks: &Blocks<'_>, chunk: ChunkPos, base: &mut NbtCompound) -> Result<()> {
+        let Some(noise) = chunk::read(blocks.root, Layer::Biomes, &chunk::NOISE_BIOMES, Some(chunk))? else {
+            return Ok(());
+        };
+        let noise = blocks.areas.iter().copied().fold(noise, Blocks::within);
         let changes = self.changes(&noise, self.target(), &mut Replaced::default())?;
         changes.iter().try_for_each(|change| repack(&noise, change, home_of(noise.form, base, change.volume)?))
     }

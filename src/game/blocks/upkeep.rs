@@ -4,7 +4,7 @@ use super::chunk::SECTIONS;
 use super::repack::Change;
 use super::replace::{Outcome, Replaced, descend_mut, home_of};
 use super::schematics::triple;
-use super::{BlockFilter, Blocks, Form};
+use super::{Blocks, Form};
 use crate::error::Result;
 use crate::game::level::data_version;
 use crate::node::{AsNode, Node};
@@ -74,7 +74,14 @@ pub(super) fn follow(
     }
     if let (Form::Litematica, Ok(metadata)) = (blocks.form, base.get_compound_mut("Metadata")) {
         let mut total = 0;
-        blocks.count(&BlockFilter::default(), |_, count| total += count)?;
+        for volume in &blocks.volumes {
+            let is_solid = |index| blocks.palette(volume).get(index).is_some_and(|state| !state.is_air());
+            total += (0..)
+                .zip(blocks.count_stored(volume)?)
+                .filter(|&(index, _)| is_solid(index))
+                .map(|it| it.1)
+                .sum::<u64>();
+        }
         for change in changes {
             for &index in &change.replaced {
                 let count = change.counts[index as usize];

@@ -76,7 +76,10 @@ pub struct BlockCount {
 /// The walk without the files that have no blocks. A world's saved structures are not in its terrain, so
 /// they count only when they, or a folder of them, are named.
 pub(super) fn of_blocks(walk: &Walk) -> Walk {
-    walk.keeping(|source| match &source.folder {
+    // A schematic has coordinates of its own, but is in no dimension.
+    let has_dimension = walk.settings.selection.dimension.is_some();
+    walk.placing_results().keeping(|source| match &source.folder {
+        _ if has_dimension && !walk.is_region(source) => false,
         None => true,
         Some(_) if walk.is_region(source) => {
             !BESIDE_TERRAIN.iter().any(|name| name_of(&absolute(folder_of(&source.path))).eq_ignore_ascii_case(name))
@@ -85,11 +88,11 @@ pub(super) fn of_blocks(walk: &Walk) -> Walk {
     })
 }
 
-/// As [`Visit::blocks`], but a file that was named must have some.
-pub(super) fn blocks_of<'a>(visit: &Visit<'a>, layer: Layer) -> Result<Option<Blocks<'a>>> {
+/// As [`Visit::blocks`], in the walk's area. A file that was named must have some.
+pub(super) fn blocks_of<'a>(walk: &Walk, visit: &Visit<'a>, layer: Layer) -> Result<Option<Blocks<'a>>> {
     match visit.blocks(layer)? {
         None if *visit.key() == RecordKey::Whole && visit.source.folder.is_none() => Err(no_blocks()),
-        found => Ok(found),
+        found => Ok(found.map(|blocks| walk.settings.selection.area.into_iter().fold(blocks, Blocks::within))),
     }
 }
 
@@ -123,7 +126,7 @@ fn each_with_blocks<A: Default, T: Send>(
             let loaded = part.store.load(key, sieve.as_ref().map(|sieve| sieve as _), loader)?;
             let Some(record) = part.noted(key, loaded, out)? else { return Ok(()) };
             part.each_root(key, record.document, out, |root, out| {
-                let Some(blocks) = blocks_of(root, query.layer)? else { return Ok(()) };
+                let Some(blocks) = blocks_of(walk, root, query.layer)? else { return Ok(()) };
                 if misses_numbers && blocks.has_numeric_ids() {
                     numeric.fetch_add(1, Relaxed);
                 }
@@ -233,7 +236,8 @@ pub(super) fn count_blocks(
 pub(super) fn block_at(walk: &Walk, block: [i64; 3], layer: Layer) -> Result<Option<String>> {
     let mut narrowed = of_blocks(walk);
     if narrowed.sources().any(|source| narrowed.is_region(source)) {
-        let has_overworld = narrowed.sources().any(|source| source.whereabouts().dimension == OVERWORLD);
+        let has_overworld = walk.settings.selection.dimension.is_none()
+            && narrowed.sources().any(|source| source.whereabouts().dimension == OVERWORLD);
         narrowed = narrowed.keeping(|source| !has_overworld || source.whereabouts().dimension == OVERWORLD);
         narrowed.settings.selection.chunk =
             Some(ChunkPos::of_block(block).ok_or_else(|| Error::invalid("no world reaches so far"))?);

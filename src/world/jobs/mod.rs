@@ -145,7 +145,7 @@ impl Walk {
     }
 
     /// The state or the biome at X, Y and Z, from the one chunk that has it. Of several dimensions it
-    /// takes the overworld.
+    /// takes the [walk's](Self::in_dimension), or else the overworld.
     pub fn block_at(&self, block: [i64; 3], layer: Layer) -> Result<Option<String>> {
         blocks::block_at(self, block, layer)
     }

@@ -39,7 +39,7 @@ pub(super) fn replace_blocks(
     let walk = &of_blocks(walk);
     let (planned, done) = (Mutex::<HashMap<Arc<Path>, Planned>>::default(), Arc::<Mutex<Replaced>>::default());
     let plan = |visit: &Visit<'_>, _: &mut _, _: &mut Output<'_, '_, ()>| {
-        let Outcome { root, replaced, sections } = match blocks_of(visit, replacement.layer)? {
+        let Outcome { root, replaced, sections } = match blocks_of(walk, visit, replacement.layer)? {
             Some(blocks) => replacement.apply_to(&blocks)?,
             None => Outcome::default(),
         };
