@@ -40,6 +40,8 @@ pub enum Reason {
     BeingSaved,
     /// The file changed after it was read.
     ChangedMeanwhile,
+    /// A run cannot be undone, since a file is no longer as the run left it.
+    ChangedSinceBackup,
     /// The output file is there already.
     OutputExists,
     /// Binary input ends before its data does, so it may be the start of a sound document. The kind

@@ -1,7 +1,7 @@
 //! What a file is, by its name and its folder. Names are in lower case.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::folders::{
     DATA, DATABASE_LOCK, LEVEL_FILE, SESSION_LOCK, is_player_folder, is_region_folder, name_of, world_of,
@@ -197,6 +197,12 @@ pub(crate) fn origin_in_name(path: &Path) -> Option<ChunkPos> {
     let number = |part: &str| part.split(|c: char| c != '-' && !c.is_ascii_digit()).next()?.parse::<i32>().ok();
     let mut coordinates = name.strip_prefix("r.")?.split('.').map(|part| number(part)?.checked_mul(32));
     Some(ChunkPos::new(coordinates.next()??, coordinates.next()??))
+}
+
+/// The region beside an external chunk, `c.X.Z.mcc`, that points to it.
+pub(crate) fn region_of_external(file: &Path) -> Option<PathBuf> {
+    let (x, z) = name_of(file).strip_prefix("c.")?.strip_suffix(".mcc")?.split_once('.')?;
+    Some(file.with_file_name(ChunkPos::new(x.parse().ok()?, z.parse().ok()?).region_file_name()))
 }
 
 /// Whether a file is a player's own, and not a mod's beside it.

@@ -2,6 +2,7 @@
 
 mod backup;
 mod claim;
+mod journal;
 mod lock;
 mod os;
 mod owner;
@@ -12,11 +13,12 @@ mod stamp;
 use std::io::Write;
 use std::path::Path;
 
-pub(crate) use backup::Backup;
+pub(crate) use backup::{Backup, same_content};
+pub(crate) use journal::{Fingerprint, History, JOURNAL, Journal};
 pub use lock::WorldLock;
 pub(crate) use os::sync as sync_file;
 pub(crate) use owner::create_folders_for;
-pub(crate) use paths::{absolute, folder_of, is_same_file};
+pub(crate) use paths::{absolute, folder_of, is_same_file, resolve};
 pub(crate) use staged::{Staged, check_removable, remove_file};
 pub use stamp::Stamp;
 pub(crate) use stamp::output_exists;

@@ -7,9 +7,13 @@ mod system {
     use std::fs::{self, File, Metadata, OpenOptions, TryLockError};
     use std::io;
     use std::os::unix::fs::{MetadataExt, fchown};
-    use std::path::Path;
+    use std::path::{Path, PathBuf};
 
     use rustix::io::Errno;
+
+    pub fn path_from_bytes(bytes: Vec<u8>) -> Option<PathBuf> {
+        Some(<std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes).into())
+    }
 
     pub fn identity(metadata: &Metadata) -> (u64, i64, i64) {
         (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
@@ -99,7 +103,11 @@ mod system {
 mod system {
     use std::fs::{File, Metadata, OpenOptions};
     use std::io;
-    use std::path::Path;
+    use std::path::{Path, PathBuf};
+
+    pub fn path_from_bytes(bytes: Vec<u8>) -> Option<PathBuf> {
+        String::from_utf8(bytes).ok().map(PathBuf::from)
+    }
 
     /// Stable Rust has no file id on Windows; the length and the time of change remain.
     pub fn identity(_: &Metadata) -> (u64, i64, i64) {

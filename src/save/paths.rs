@@ -17,7 +17,7 @@ pub(crate) fn absolute(path: &Path) -> PathBuf {
 }
 
 /// The real place of a path that may not exist yet.
-pub(super) fn resolve(path: &Path) -> PathBuf {
+pub(crate) fn resolve(path: &Path) -> PathBuf {
     let path = absolute(path);
     let real =
         path.ancestors().find_map(|above| Some(fs::canonicalize(above).ok()?.join(path.strip_prefix(above).ok()?)));

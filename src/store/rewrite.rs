@@ -1,5 +1,7 @@
 //! From changed records to a store's new state on disk: gather, stage, commit.
 
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -7,7 +9,7 @@ use super::region::{RegionWriter, StagedRegion, WhenEmpty};
 use super::{Form, Record, RecordKey, Store};
 use crate::compress::compress_chunk;
 use crate::error::{Error, InFile, Result};
-use crate::save::{Backup, Staged, Stamp, is_same_file};
+use crate::save::{Backup, Staged, Stamp, check_removable, create_folders_for, is_same_file};
 
 /// A record as its store will hold it.
 pub(crate) struct NewRecord {
@@ -36,8 +38,18 @@ impl Record<'_> {
 
 /// All the changes to one store.
 pub(crate) enum Rewrite {
-    File { path: Arc<Path>, bytes: Vec<u8>, read: Option<Stamp> },
+    File {
+        path: Arc<Path>,
+        bytes: Vec<u8>,
+        read: Option<Stamp>,
+    },
     Region(RegionWriter, WhenEmpty),
+    /// Any file becomes a copy of another, or goes.
+    Whole {
+        path: Arc<Path>,
+        from: Option<PathBuf>,
+        read: Option<Stamp>,
+    },
 }
 
 impl Store {
@@ -92,14 +104,30 @@ pub(crate) enum Committed {
 impl Rewrite {
     pub fn stage(self, target: &Target<'_>) -> Result<StagedStore> {
         let own = match &self {
-            Self::File { path, .. } => path,
+            Self::File { path, .. } | Self::Whole { path, .. } => path,
             Self::Region(writer, _) => writer.path(),
         };
         let path = if let Target::Disk { copy: Some(copy), .. } = target { copy } else { own }.to_owned();
         let state = match (self, target) {
-            (Self::File { .. }, Target::Nowhere) => State::Checked,
+            (Self::File { .. } | Self::Whole { .. }, Target::Nowhere) => State::Checked,
             (Self::Region(writer, _), Target::Nowhere) => writer.untouched().map(|_| State::Checked)?,
             (Self::File { bytes, .. }, Target::Memory) => State::Bytes(bytes),
+            (Self::Whole { from, .. }, Target::Memory) => {
+                State::Bytes(from.map(|from| fs::read(&from).in_file(&from)).transpose()?.unwrap_or_default())
+            }
+            (Self::Whole { path: own, from, read }, &Target::Disk { expected, backup, .. }) => {
+                let staged = match from {
+                    Some(from) => {
+                        let mut source = File::open(&from).in_file(&from)?;
+                        create_folders_for(&path)?;
+                        Staged::write(&path, None, |out| Ok(io::copy(&mut source, out).map(drop)?))
+                    }
+                    None => check_removable(&path).and_then(|()| Staged::removal(&path)),
+                };
+                let staged = staged.in_file(&path)?;
+                backup.iter().try_for_each(|backup| backup.copy(&path, &[]))?;
+                State::File(staged, read.filter(|_| is_same_file(&path, &own)).or(expected))
+            }
             (Self::Region(..), Target::Memory) => return Err(Error::invalid("a region can only be written to a file")),
             (Self::File { path: own, bytes, read }, &Target::Disk { expected, backup, .. }) => {
                 let staged = Staged::write(&path, None, |out| Ok(out.write_all(&bytes)?)).in_file(&path)?;
@@ -124,6 +152,9 @@ impl StagedStore {
         match self.state {
             State::Checked => Ok(Committed::Nothing),
             State::Bytes(bytes) => Ok(Committed::Bytes(bytes)),
+            State::File(staged, read) if staged.is_removal() => {
+                staged.commit(read).in_file(&self.path).map(|()| Committed::Deleted)
+            }
             State::File(staged, read) => staged.commit(read).in_file(&self.path).map(|()| Committed::Saved),
             State::Region(staged) if staged.is_deletion() => staged.commit().map(|()| Committed::Deleted),
             State::Region(staged) => staged.commit().map(|()| Committed::Saved),

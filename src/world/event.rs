@@ -23,7 +23,7 @@ pub enum Event<T> {
     Note(Note),
     /// This file was replaced.
     Saved(PathBuf),
-    /// This region lost its last chunk, and was deleted.
+    /// This file was deleted: a region that lost its last chunk, or what an undone run had created.
     Deleted(PathBuf),
     /// The new file, for [`Destination::Bytes`](super::Destination::Bytes).
     Bytes(Vec<u8>),

@@ -43,6 +43,10 @@ pub enum Note {
     ChunksNotInBackup(usize),
     /// No region is in the dimension of this name, and these are the dimensions that have some.
     NoSuchDimension(String, Vec<String>),
+    /// These files of a backup were left out of an undo: they belong elsewhere, or no run saved them.
+    NotRestored(Vec<PathBuf>),
+    /// These files have changed since the run that is undone, and lose those changes too.
+    ChangedSince(Vec<PathBuf>),
     /// This player's file changes in vain: the game reads the single player from `level.dat`.
     ShadowedPlayer(PathBuf),
     /// So many chunks or schematics were left out, as they store numbers where a name was asked for.
@@ -63,15 +67,18 @@ impl fmt::Display for Note {
                 folder,
                 "skipped: a Bedrock world's LevelDB, with its chunks, entities and players, is not supported yet",
             ),
-            Self::CopiesLeftOut(copies) => {
-                let more = match copies.len().saturating_sub(1) {
+            Self::CopiesLeftOut(files) | Self::NotRestored(files) | Self::ChangedSince(files) => {
+                let what = match self {
+                    Self::NotRestored(_) => "not restored, as it is no copy of a file in this place",
+                    Self::ChangedSince(_) => "warning: changed since the run, and is put back all the same",
+                    _ => "left out, as a copy that the game does not load",
+                };
+                let more = match files.len().saturating_sub(1) {
                     0 => String::new(),
                     1 => ", and so is 1 more".into(),
                     more => format!(", and so are {more} more"),
                 };
-                copies.iter().take(1).try_for_each(|first| {
-                    about(first, &format!("left out, as a copy that the game does not load{more}"))
-                })
+                files.iter().take(1).try_for_each(|first| about(first, &format!("{what}{more}")))
             }
             Self::NamedCopy(file) => {
                 about(file, "warning: read because it was named, though it is a copy that the game does not load")

@@ -56,7 +56,8 @@ pub struct SaveOptions {
     /// Where changes go.
     pub destination: Destination,
     /// A folder that first gets a copy of each file that will change, under its path in the world.
-    /// It may not lie inside an input, and a copy in it is never overwritten.
+    /// It may not lie inside an input, and a copy in it is never overwritten. [`Undo`](super::Undo) takes
+    /// the run back.
     pub backup: Option<PathBuf>,
     /// See [`WorldLock::acquire_forced`].
     pub force: bool,
@@ -138,7 +139,27 @@ impl<'s> Transaction<'s> {
         job: impl FnOnce(&Self) -> Result<()>,
     ) -> Result<Summary> {
         let transaction = Self::begin(walk, options, beside)?;
-        walk.settings.stop.forgive(job(&transaction)).map(|()| transaction.summary())
+        walk.settings.stop.forgive(job(&transaction)).and_then(|()| transaction.finish())
+    }
+
+    /// For a job without a walk, which changes these files with what it reads
+    /// in the folder `input`.
+    pub fn of_files(options: &'s SaveOptions, files: &[&Path], input: &Path) -> Result<Self> {
+        if options.destination.is_copy() {
+            return Err(Error::invalid("whole files are restored in place, and not to an output file"));
+        }
+        if let Some(folder) = options.backup.as_ref().filter(|folder| is_same_file(folder, input)) {
+            return Err(Error::invalid("this is the backup that is restored; choose another folder").in_file(folder));
+        }
+        let bases: HashSet<_> = files.iter().map(|file| Source::named(file).base()).collect();
+        let new_backup = |folder| Backup::new(folder, bases.iter().map(PathBuf::as_path), &[input.to_owned()]);
+        let backup = options.backup.as_deref().map(new_backup).transpose()?;
+        let targets = if options.destination == Destination::Preview { &[] } else { files };
+        Self::locking(targets, options, backup, None)
+    }
+
+    pub fn finish(&self) -> Result<Summary> {
+        self.backup.iter().try_for_each(Backup::finish).map(|()| self.summary())
     }
 
     fn begin(walk: &Walk, options: &'s SaveOptions, beside: &[PathBuf]) -> Result<Self> {
@@ -194,11 +215,19 @@ impl<'s> Transaction<'s> {
                 &Vec::from_iter(walk.input_paths().map(Path::to_owned)),
             )
         });
-        let backup = backup.transpose()?;
+        Self::locking(&targets, options, backup.transpose()?, expected)
+    }
+
+    fn locking(
+        targets: &[&Path],
+        options: &'s SaveOptions,
+        backup: Option<Backup>,
+        expected: Option<Stamp>,
+    ) -> Result<Self> {
         let mut folders = HashSet::new();
         let needs_lock =
             |path: &&Path| path.is_symlink() || path.is_dir() || folders.insert(path.parent().map(Path::to_owned));
-        let locks = targets.into_iter().filter(needs_lock).map(|path| WorldLock::take(path, options.force));
+        let locks = targets.iter().copied().filter(needs_lock).map(|path| WorldLock::take(path, options.force));
         Ok(Self { options, backup, locks: locks.collect::<Result<_>>()?, expected, done: Mutex::default() })
     }
 
@@ -245,6 +274,7 @@ impl<'s> Transaction<'s> {
                 Committed::Saved => Some(Event::Saved(path.clone())),
                 Committed::Deleted => Some(Event::Deleted(path.clone())),
             });
+            self.backup.iter().try_for_each(|backup| backup.committed(&path))?;
             let mut done = self.done();
             done.summary.files += 1;
             if whole.ends_with(LEVEL_FILE) || is_player_file(&whole) {

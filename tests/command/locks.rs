@@ -37,6 +37,7 @@ fn a_world_locked_by_another_process_is_read_but_not_written() {
         "convert backup/level.dat world/level.dat --force",
         "prune --inhabited-below 30s world/region --write --no-backup",
         "restore backup world --chunk 0,0 --write",
+        "restore backup world --all --write",
     ] {
         // Not `refuses`: reading the lock's file would release the lock.
         dir.run(line).exits(2).says("in use");

@@ -25,4 +25,5 @@ mod restore;
 mod saving;
 mod support;
 mod text;
+mod undo;
 mod walk;

@@ -57,7 +57,7 @@ fn a_preview_counts_chunks_and_bytes_and_a_write_frees_them() {
     let run = dir.run("prune --inhabited-below 30s world --write --backup saved").exits(0);
     assert_eq!(run.column(1), ["world/entities/r.0.0.mca", "world/poi/r.0.0.mca", TERRAIN]);
     assert_eq!((dir.read(TERRAIN).len(), dir.region(TERRAIN).chunk(0)), (3 * SECTOR, kept));
-    assert!(dir.files("saved").iter().eq(before.iter().filter(|(name, _)| name.ends_with(".mca"))));
+    assert!(dir.copies("saved").iter().eq(before.iter().filter(|(name, _)| name.ends_with(".mca"))));
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn after_a_kill_each_file_is_old_or_new_and_a_second_run_finishes() {
         dir.ok(edit);
         assert_eq!(dir.ok("get InhabitedTime world --tally"), "80\t2L");
         assert_eq!(dir.files("world").len(), names.len() + 1);
-        assert!(dir.files("saved").values().eq(names.iter().map(|_| &region.0)));
+        assert!(dir.copies("saved").values().eq(names.iter().map(|_| &region.0)));
         dir.remove("saved");
         was_interrupted
     };
@@ -123,7 +123,7 @@ fn a_file_with_nothing_to_change_is_not_rewritten() {
 fn a_backup_has_the_changed_files_and_is_never_overwritten() {
     let dir = Sandbox::with_world();
     dir.ok("remove ..oldmod:data world --write --backup saved");
-    let (saved, original) = (dir.files("saved"), dir.files("backup"));
+    let (saved, original) = (dir.copies("saved"), dir.files("backup"));
     assert_eq!(Vec::from_iter(saved.keys().cloned()), dir.differing("world", "backup"));
     assert!(saved.len() == 2 && saved.iter().all(|(name, bytes)| original[name] == *bytes));
     dir.refuses(&format!("set DataVersion 1 {TERRAIN} --write --backup saved"), "exists already");
@@ -144,7 +144,7 @@ fn a_backup_may_not_lie_inside_an_input() {
 fn files_of_one_name_in_several_worlds_each_get_a_backup() {
     let dir = Sandbox::with_world();
     dir.ok("set Data.GameType 1 world/level.dat backup/level.dat --write --backup saved");
-    assert_eq!(Vec::from_iter(dir.files("saved").into_keys()), ["backup/level.dat", "world/level.dat"]);
+    assert_eq!(Vec::from_iter(dir.copies("saved").into_keys()), ["backup/level.dat", "world/level.dat"]);
 }
 
 #[test]
@@ -158,7 +158,7 @@ fn after_a_kill_between_an_external_file_and_its_region_the_same_command_finishe
     dir.write(TERRAIN, &region);
     dir.ok(edit);
     assert_eq!(dir.ok("get InhabitedTime world --values"), "2L\n2L");
-    assert!(dir.files("saved") == before);
+    assert!(dir.copies("saved") == before);
     dir.refuses("set InhabitedTime 3 world --write --backup saved", "exists already");
 }
 
@@ -242,7 +242,7 @@ fn saves_have_one_order_and_one_result_for_any_number_of_threads() {
         (0..9).for_each(|number| dir.write(format!("world/{}{number}.nbt", "n".repeat(200)), terrain(0, 0, 0)));
         let lines = ["set xPos 1 world --backup a", "prune --inhabited-below 9 --margin 0 world --backup b"];
         let runs = lines.map(|line| dir.run(&format!("{line} --write -j{threads}")).exits(0));
-        (runs, dir.ok("show world"), dir.files("a"))
+        (runs, dir.ok("show world"), dir.copies("a"))
     });
     let [set, prune] = &outcomes[0].0;
     assert_eq!((set.column(1).len(), prune.column(1).len()), (45, 36));

@@ -22,6 +22,7 @@ mod replace;
 mod restore;
 mod results;
 mod saving;
+mod shell;
 mod show;
 
 use std::io::Write;

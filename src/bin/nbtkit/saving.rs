@@ -3,12 +3,13 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use nbtkit::world::{Area, ChunkChange, Destination, Event, SaveOptions, Summary};
+use nbtkit::world::{Area, ChunkChange, Destination, Event, SaveOptions, Summary, Undo};
 use nbtkit::{NbtCompound, NbtTag, Result, json};
 
 use crate::Outcome;
 use crate::console::Console;
 use crate::flags::usage_error;
+use crate::shell;
 
 #[derive(clap::Args)]
 pub struct SaveFlags {
@@ -81,7 +82,7 @@ impl SaveFlags {
     }
 
     /// Prints the last line. `what` changed, by the `verb` that is given as in "would change" and
-    /// as in "changed".
+    /// as in "changed". It is empty where whole files change.
     pub fn summarise(&self, mut console: &Console, summary: Summary, verb: [&str; 2], what: &str) -> Result<Outcome> {
         let is_preview = self.options().destination == Destination::Preview;
         let Summary { matches, documents, files, bytes, .. } = summary;
@@ -92,20 +93,31 @@ impl SaveFlags {
         }
         console.end_preview()?;
         self.state_areas(console, "area", console.flags.area)?;
-        let in_files = count(files, "file");
+        let what = format!("{what}{}{}", if what.is_empty() { "" } else { " in " }, count(files, "file"));
+        let undo = if is_preview || files == 0 { None } else { self.undo_command() };
         match (matches, documents) {
             _ if self.is_to_stdout() => {}
             _ if console.look.json => console.line(|line| {
                 line.plain("written", !is_preview)?.plain("matches", matches)?.plain("documents", documents)?;
-                line.plain("files", files)?.plain("bytes", bytes).map(drop)
+                line.plain("files", files)?.plain("bytes", bytes)?;
+                undo.iter().try_for_each(|undo| line.text("undo", undo).map(drop))
             })?,
             (_, 0) if console.has_failed() => console.note("nothing was changed"),
             (0, _) => console.note("nothing matches, so nothing changes"),
             (_, 0) => writeln!(console, "nothing to change: every match is as it should be already")?,
-            _ if is_preview => writeln!(console, "would {} {what} in {in_files}; add --write to save", verb[0])?,
-            _ => writeln!(console, "{} {what} in {in_files}", verb[1])?,
+            _ if is_preview => writeln!(console, "would {} {what}; add --write to save", verb[0])?,
+            _ => writeln!(console, "{} {what}", verb[1])?,
+        }
+        if let Some(undo) = undo.filter(|_| !console.look.json && !self.is_to_stdout()) {
+            writeln!(console, "to undo: {undo}")?;
         }
         Ok(Outcome::done_if(matches > 0))
+    }
+
+    fn undo_command(&self) -> Option<String> {
+        let backup = self.backup.as_ref()?;
+        let origin = shell::word(Undo::open(backup).ok()?.origin()?);
+        Some(format!("nbtkit restore {} {origin} --all --write", shell::word(backup)))
     }
 }
 

@@ -36,7 +36,7 @@ impl fmt::Display for Action {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ChunkChange {
-    /// The chunk; only the file, for a region whose header is lost.
+    /// The chunk; only the file, for a region whose header is lost and for a file that changes whole.
     pub location: Location,
     /// What becomes of it.
     pub action: Action,

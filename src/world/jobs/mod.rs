@@ -25,6 +25,7 @@ pub use chunk_changes::{Action, ChunkChange};
 pub use diff::{Delta, DeltaKind};
 pub use info::{FileInfo, Info, RegionInfo, WorldInfo};
 pub use prune::Uninhabited;
+pub use restore::Undo;
 pub use search::{Hits, Query};
 pub use usage::Usage;
 

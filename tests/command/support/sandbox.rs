@@ -117,6 +117,13 @@ impl Sandbox {
         files
     }
 
+    /// The files of a backup folder, without its record.
+    pub fn copies(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let mut files = self.files(folder);
+        files.remove("nbtkit-undo.txt").expect("a record");
+        files
+    }
+
     /// The files that are not the same in two folders.
     pub fn differing(&self, a: &str, b: &str) -> Vec<String> {
         let (a, b) = (self.files(a), self.files(b));

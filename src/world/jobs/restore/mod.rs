@@ -2,6 +2,7 @@
 
 mod pairing;
 mod places;
+mod undo;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use pairing::Pairing;
 pub(super) use places::{restore_area, restore_chunk};
+pub use undo::Undo;
 
 use super::Verdict;
 use super::check::{DamagedRegion, damaged_regions};
