@@ -267,6 +267,13 @@ impl Error {
         self
     }
 
+    /// For an error in a part of the input that starts at `start`.
+    #[cold]
+    pub(crate) fn after_bytes(mut self, start: usize) -> Self {
+        self.0.offset = self.0.offset.map(|offset| start + offset);
+        self
+    }
+
     /// Places the error just after `before`, the text that leads up to it.
     #[cold]
     pub(crate) fn after_text(self, before: &str) -> Self {

@@ -32,11 +32,27 @@
 //! # Ok::<(), nbtkit::Error>(())
 //! ```
 //!
+//! A server reads a tag from the front of a packet, and appends one to its answer:
+//!
+//! ```
+//! use nbtkit::{nbt, packet::Protocol};
+//!
+//! let mut packet: &[u8] = b"\x08\x00\x02hi\x01";
+//! assert_eq!(Protocol::JAVA.read(&mut packet)?, Some(nbt!("hi")));
+//! assert_eq!(packet, [1]);
+//!
+//! let mut answer = vec![0x72];
+//! Protocol::JAVA.write(&mut answer, &nbt!({ "text": "hello" }))?;
+//! assert_eq!(answer, b"\x72\x0a\x08\x00\x04text\x00\x05hello\x00");
+//! # Ok::<(), nbtkit::Error>(())
+//! ```
+//!
 //! | To | Use |
 //! |---|---|
 //! | read an owned tree in one call | [`read_file`], [`read_bytes`] |
 //! | keep or send a view's document | [`Document`] |
 //! | save a file whole or not at all | [`write_file`], [`replace_file`] |
+//! | read and write tags in packets and streams | [`packet`] |
 //! | parse and print text | [`snbt`], [`json`], [`Layout`] |
 //! | read and write chunks | [`region`] |
 //! | count, locate and replace blocks | [`blocks`] |
@@ -102,6 +118,7 @@ mod store;
 pub mod world;
 
 // Adapters
+pub mod packet;
 #[cfg(feature = "serde")]
 pub mod serde;
 

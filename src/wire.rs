@@ -262,7 +262,15 @@ impl Encoding {
     /// checked against the end.
     #[inline(always)]
     pub fn string_len(self, bytes: &[u8], at: usize) -> Read<usize> {
-        let (len, start) = match self {
+        let (len, start) = self.stated_string_len(bytes, at)?;
+        let is_short = matches!(self, Self::Big | Self::Little);
+        if is_short || len <= bytes.len() - start { Ok((len, start)) } else { Err(BadNumber::Cut) }
+    }
+
+    /// As `string_len`, however much of the string is there.
+    #[inline(always)]
+    pub fn stated_string_len(self, bytes: &[u8], at: usize) -> Read<usize> {
+        match self {
             Self::Big | Self::Little => {
                 let both = bytes.get(at..at + 2).ok_or(BadNumber::Cut)?;
                 let (high, low) = if self == Self::Big { (both[0], both[1]) } else { (both[1], both[0]) };
@@ -271,12 +279,11 @@ impl Encoding {
                     return Ok((low.into(), at + 2));
                 }
                 rarely();
-                return Ok((usize::from(high) << 8 | usize::from(low), at + 2));
+                Ok((usize::from(high) << 8 | usize::from(low), at + 2))
             }
-            Self::Varint => varint::<32>(bytes, at).map(|(len, start)| (len as usize, start))?,
-            Self::Wide => self.fixed_int(bytes, at).map(|(len, start)| (len as u32 as usize, start))?,
-        };
-        if len > bytes.len() - start { Err(BadNumber::Cut) } else { Ok((len, start)) }
+            Self::Varint => varint::<32>(bytes, at).map(|(len, start)| (len as usize, start)),
+            Self::Wide => self.fixed_int(bytes, at).map(|(len, start)| (len as u32 as usize, start)),
+        }
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use nbtkit::packet::{Buffers, Protocol, Unbuffered};
 use nbtkit::region::{ChunkCompression, ChunkPos, Region, RegionWriter};
 use nbtkit::world::Walk;
 use nbtkit::{NamedTag, NbtFormat, NbtList, NbtPath, NbtReadOptions, NbtWriteOptions, Reader, nbt};
@@ -109,5 +110,39 @@ fn a_small_piece_of_a_huge_tree_does_not_keep_the_rest() {
         let read = || nbtkit::read_bytes(&bytes, &NbtReadOptions::default()).unwrap().tag;
         let held = allocation_counter::measure(|| piece = Some(take(read()))).bytes_current;
         assert!(held < 100_000 && piece.unwrap().to_string().contains("39:39"), "{held} bytes");
+    }
+}
+
+#[test]
+fn viewing_and_writing_packets_allocate_nothing() {
+    let chat = nbt!({ "text": "hi", "extra": [{ "text": "there", "bold": true }] });
+    for protocol in [Protocol::JAVA, Protocol::BEDROCK] {
+        let (mut packet, mut copies, mut buffers) = (Vec::new(), Vec::new(), Buffers::new());
+        let mut relay = || {
+            packet.clear();
+            copies.clear();
+            protocol.write(&mut packet, &chat).unwrap();
+            protocol.write_optional(&mut copies, protocol.view(&mut &packet[..], &mut buffers).unwrap()).unwrap();
+            let streamed = protocol.view_from(&mut Unbuffered(&packet[..]), &mut buffers).unwrap().unwrap();
+            protocol.write_to(&mut copies, streamed).unwrap();
+            #[cfg(feature = "serde")]
+            protocol.serialize(&mut copies, &chat).unwrap();
+            assert!(copies.chunks(packet.len()).all(|copy| copy == packet));
+        };
+        (0..2).for_each(|_| relay());
+        assert_eq!(allocations(relay), 0);
+    }
+}
+
+#[test]
+fn a_claimed_length_is_not_allocated() {
+    // Within the limit, and beyond it.
+    for claim in [[0x07, 0, 0x1F, 0, 0], [0x0C, 0x7F, 0xFF, 0xFF, 0xFF]] {
+        let held = allocation_counter::measure(|| {
+            Protocol::JAVA.read(&mut &claim[..]).unwrap_err();
+            Protocol::JAVA.read_from(&mut &claim[..]).unwrap_err();
+            Protocol::JAVA.read_from(&mut Unbuffered(&claim[..])).unwrap_err();
+        });
+        assert!(held.bytes_max < 32 << 10, "{} bytes", held.bytes_max);
     }
 }

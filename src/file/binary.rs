@@ -15,8 +15,8 @@ pub(crate) enum Extent {
     All,
     /// One, which must be the whole input unless reading is lenient.
     One,
-    /// One at this offset, whatever follows.
-    At(usize),
+    /// One, whatever follows.
+    Front,
 }
 
 /// The version and the length in a Bedrock header.
@@ -43,12 +43,12 @@ pub(super) fn index(
 ) -> Result<Frame> {
     tape.restart(format.encoding());
     let mut layout = Frame::uncompressed(format).layout;
-    let mut start = if let Extent::At(offset) = extent { offset } else { 0 };
+    let mut start = 0;
     let mut stated_end = bytes.len();
     if format == NbtFormat::BedrockLevel {
         let cut = || Error::cut_short("the Bedrock header is cut short").at_offset(start);
-        let (version, len) = header(&bytes[start..]).ok_or_else(cut)?;
-        (layout.header_version, start) = (Some(version), start + HEADER_LEN);
+        let (version, len) = header(bytes).ok_or_else(cut)?;
+        (layout.header_version, start) = (Some(version), HEADER_LEN);
         if len > bytes.len() - start {
             return Err(wrong_length(len, bytes.len() - start, start));
         }
@@ -66,7 +66,7 @@ pub(super) fn index(
     if end > stated_end {
         return Err(wrong_length(stated_end - start, end - start, start));
     }
-    Ok(Frame { start, end, ..Frame::new(layout) })
+    Ok(Frame { start, end, is_excerpt: extent == Extent::Front, ..Frame::new(layout) })
 }
 
 fn push_more_roots(

@@ -29,12 +29,23 @@ pub(crate) struct Frame {
     pub may_be_json: bool,
     /// How many stray bytes follow the compressed stream.
     pub after_stream: usize,
+    /// Whether the bytes after the root belong to something else.
+    pub is_excerpt: bool,
 }
 
 impl Frame {
     #[inline]
     pub fn new(layout: Layout) -> Self {
-        Self { layout, start: 0, end: 0, widening: 0, has_comments: false, may_be_json: false, after_stream: 0 }
+        Self {
+            layout,
+            start: 0,
+            end: 0,
+            widening: 0,
+            has_comments: false,
+            may_be_json: false,
+            after_stream: 0,
+            is_excerpt: false,
+        }
     }
 
     #[inline]
@@ -88,17 +99,29 @@ impl<'a> DocumentRef<'a> {
 
     /// The size after decompression. For a text file, the size of its tags as Java NBT.
     pub fn size(self) -> usize {
-        self.frame.end + self.trailing().len()
+        self.frame.end + self.own_trailing().len()
     }
 
     /// The decompressed bytes, which offsets and [`NbtRef::byte_range`] refer to. `None` for text.
     pub fn bytes(self) -> Option<&'a [u8]> {
-        matches!(self.layout().format, Format::Binary(_)).then_some(self.indexed.bytes)
+        matches!(self.layout().format, Format::Binary(_)).then_some(self.own().bytes)
     }
 
-    /// The bytes after the last root.
+    /// The bytes after the last root. After [`read_at`](crate::Reader::read_at) they are the rest of
+    /// the input, and no part of the document.
     pub fn trailing(self) -> &'a [u8] {
         if self.frame.layout.format == Format::Snbt { &[] } else { self.after_roots() }
+    }
+
+    fn own_trailing(self) -> &'a [u8] {
+        if self.frame.is_excerpt { &[] } else { self.trailing() }
+    }
+
+    /// The index, with only the bytes that belong to the document.
+    #[inline]
+    pub(super) fn own(self) -> Indexed<'a> {
+        let bytes = self.indexed.bytes;
+        Indexed { bytes: if self.frame.is_excerpt { &bytes[..self.frame.end] } else { bytes }, ..*self.indexed }
     }
 
     /// The trailing bytes, or the text of SNBT, which has none.
@@ -135,7 +158,7 @@ impl<'a> DocumentRef<'a> {
 
     /// The trailing bytes, unless they would mean nothing in `layout`'s encoding.
     pub fn trailing_in(self, layout: &Layout) -> &'a [u8] {
-        if layout.binary_format() == self.layout().binary_format() { self.trailing() } else { &[] }
+        if layout.binary_format() == self.layout().binary_format() { self.own_trailing() } else { &[] }
     }
 
     /// The file with `root` in place of its only root, and with the same name, layout and trailing
@@ -154,7 +177,7 @@ impl<'a> DocumentRef<'a> {
             encoder.tag(&mut bytes, Some("".into()), root.as_node(), 0)?;
             return self.pack(self.edited_text(&bytes, &[])?);
         }
-        self.layout().write(&mut bytes, [(name, root)], self.trailing()).map(|()| bytes)
+        self.layout().write(&mut bytes, [(name, root)], self.own_trailing()).map(|()| bytes)
     }
 
     /// The file with `edit` made in each root, or `None` if nothing would change.
@@ -173,7 +196,7 @@ impl<'a> DocumentRef<'a> {
     /// typed JSON binary. Whatever can refuse an edit is here, so a preview needs no more.
     #[inline]
     pub(crate) fn patched(self, patches: &[Option<Patch>]) -> Result<Vec<u8>> {
-        let bytes = splice(self.indexed, self.frame.start, patches.iter().map(Option::as_ref))?;
+        let bytes = splice(&self.own(), self.frame.start, patches.iter().map(Option::as_ref))?;
         if self.layout().format == Format::Snbt {
             self.edited_text(&bytes[..bytes.len() - self.after_roots().len()], patches)
         } else {
@@ -214,7 +237,7 @@ impl<'a> DocumentRef<'a> {
             binary::header(&self.indexed.bytes[self.frame.start.saturating_sub(binary::HEADER_LEN)..]),
         ) {
             (Format::Binary(NbtFormat::BedrockLevel), Some((_, len))) => {
-                let uncounted = self.size() - self.frame.start - len;
+                let uncounted = (self.size() - self.frame.start).saturating_sub(len);
                 binary::set_header_length(&mut bytes[self.frame.start - binary::HEADER_LEN..], uncounted)?;
             }
             (Format::Binary(_), _) => {}

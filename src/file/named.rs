@@ -99,7 +99,8 @@ pub fn read_from(source: impl io::Read, options: &NbtReadOptions) -> Result<Name
 pub fn read_bytes_at(bytes: &[u8], offset: usize, options: &NbtReadOptions) -> Result<NbtReadResult> {
     with_reader(options, |reader| {
         let (document, mut tag) = (reader.read_at(bytes, offset)?, NamedTag::default());
-        take_only_root(document, true, &mut tag).map(|()| NbtReadResult { tag, end: document.frame.end })
+        take_only_root(document, true, &mut tag).map_err(|error| error.after_bytes(offset))?;
+        Ok(NbtReadResult { tag, end: offset + document.size() })
     })
 }
 

@@ -55,7 +55,7 @@ impl Document {
 
 impl From<DocumentRef<'_>> for Document {
     fn from(document: DocumentRef<'_>) -> Self {
-        let Indexed { bytes, slots, encoding, charset, limits } = *document.indexed;
+        let Indexed { bytes, slots, encoding, charset, limits } = document.own();
         let held = Held::new((bytes.to_vec(), slots.to_vec()), |(bytes, slots)| Indexed {
             bytes,
             slots,

@@ -73,8 +73,11 @@ impl Reader {
         self.decoder.decode(bytes, Expect::Format(format), Extent::All)
     }
 
-    /// Reads one uncompressed root at `offset`, such as a packet's. What follows it is the
-    /// document's [`trailing`](DocumentRef::trailing) bytes.
+    /// Reads one uncompressed root at `offset`. For a tag in a packet, see [`packet`](crate::packet).
+    ///
+    /// The document is that root alone: its size, its bytes and what it writes have nothing of what
+    /// lies around it, and its offsets count from `offset`. Only [`trailing`](DocumentRef::trailing)
+    /// shows what follows. The offset in an error of this call counts from the start of `bytes`.
     pub fn read_at<'a>(&'a mut self, bytes: &'a [u8], offset: usize) -> Result<DocumentRef<'a>> {
         let options = &self.decoder.options;
         if offset > bytes.len() {
@@ -83,7 +86,7 @@ impl Reader {
         if options.detect || matches!(options.compression, Compression::Gzip | Compression::Zlib) {
             return Err(Error::invalid("reading at an offset takes neither compression nor detection"));
         }
-        self.decoder.read(bytes, Extent::At(offset))
+        self.decoder.read(&bytes[offset..], Extent::Front).map_err(|error| error.after_bytes(offset))
     }
 
     /// As [`read`](Self::read), from a file.
@@ -168,22 +171,22 @@ impl Decoder {
     #[inline(always)]
     pub(super) fn read<'a>(&'a mut self, input: &'a [u8], extent: Extent) -> Result<DocumentRef<'a>> {
         let NbtReadOptions { format, compression, detect, lenient, .. } = self.options;
-        let (limits, start) = (self.options.limits(), if let Extent::At(offset) = extent { offset } else { 0 });
+        let (limits, is_excerpt) = (self.options.limits(), extent == Extent::Front);
         if detect
             || format == NbtFormat::BedrockLevel
             || matches!(compression, Compression::Gzip | Compression::Zlib)
-            || input.get(start) != Some(&TagKind::Compound.id())
+            || input.first() != Some(&TagKind::Compound.id())
             || input.len() > limits.size
         {
             return self.decode(input, Expect::Options(None), extent);
         }
         self.arena.reset();
-        let mut tape = Tape::new(&self.arena, format.encoding(), limits, lenient).with_room_for(input.len() - start);
-        let mut end = tape.push_root(input, start, format.names_its_root())?;
-        if end < input.len() && !matches!(extent, Extent::At(_)) {
+        let mut tape = Tape::new(&self.arena, format.encoding(), limits, lenient).with_room_for(input.len());
+        let mut end = tape.push_root(input, 0, format.names_its_root())?;
+        if end < input.len() && !is_excerpt {
             end = binary::index_rest(&mut tape, input, format, extent, end, lenient)?;
         }
-        let frame = self.arena.alloc_with(|| Frame { start, end, ..Frame::uncompressed(format) });
+        let frame = self.arena.alloc_with(|| Frame { end, is_excerpt, ..Frame::uncompressed(format) });
         Ok(DocumentRef::new(tape.finish(input), frame))
     }
 
@@ -199,13 +202,13 @@ impl Decoder {
             matches!(self.options.compression, Compression::Auto | Compression::None) && input.first() == Some(&0x0A);
         let (compression, after_stream) = match extent {
             _ if is_plain => (Compression::None, 0),
-            Extent::At(_) => (Compression::None, 0),
+            Extent::Front => (Compression::None, 0),
             _ => self.decompress(input, limits)?,
         };
         let mut bytes = if compression == Compression::None { input } else { self.inflater.output() };
         let judged = |error: Error| if compression == Compression::None { error } else { error.in_whole_input() };
         match extent {
-            Extent::At(_) => Limits::WIDEST.check_size(bytes.len())?,
+            Extent::Front => Limits::WIDEST.check_size(bytes.len())?,
             _ if bytes.is_empty() => {
                 return Err(judged(Error::cut_short("the file is empty, as a crash can leave it").at_offset(0)));
             }
@@ -238,7 +241,7 @@ impl Decoder {
         (frame.layout.compression, frame.after_stream) = (compression, after_stream);
         let document = DocumentRef::new(tape.finish(bytes), frame);
         match extent {
-            Extent::At(offset) => limits.check_size(frame.end - offset)?,
+            Extent::Front => limits.check_size(frame.end)?,
             _ if lenient || frame.end == bytes.len() || document.trailing().is_empty() => {}
             _ => return Err(binary::trailing_bytes(frame.end, document.size())),
         }

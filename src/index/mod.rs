@@ -3,10 +3,12 @@
 //! Numbers in lists and arrays get no slot, since their offsets follow from the list's.
 
 mod pass;
+mod resume;
 mod tape;
 
 use std::ops::Range;
 
+pub(crate) use resume::{Arrived, Progress};
 pub(crate) use tape::Tape;
 
 use crate::error::Error;

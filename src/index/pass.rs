@@ -23,7 +23,7 @@ const IN_COMPOUND: u32 = u32::MAX;
 /// A slot has 24 bits for the length of a key.
 pub(super) const LONGEST_KEY: usize = (1 << 24) - 1;
 
-/// Where the pass stands. It can resume from here when the tape has grown.
+/// Where the pass stands. It can resume from here when the tape or the input has grown.
 #[derive(Clone, Copy)]
 pub(super) struct Cursor {
     pub at: usize,
@@ -94,13 +94,24 @@ static ARRAY_ELEMENTS: [Option<TagKind>; 256] = {
 /// Indexes from `cursor` until the root closes or the slots have no more capacity.
 #[inline(never)]
 pub(super) fn run<W: Wire>(bytes: &[u8], slots: &mut ArenaVec<'_, Slot>, cursor: &mut Cursor) -> Result<(), Stop> {
-    // Copied into locals, the state lives in registers.
-    let Cursor { at, open, left, depth_left, root, .. } = *cursor;
-    let mut pass = Pass::<W> { bytes, slots, at, open, left, depth_left, wire: PhantomData };
-    let outcome = pass.walk(root);
-    let Pass { at, open, left, depth_left, .. } = pass;
-    *cursor = Cursor { at, open, left, depth_left, ..*cursor };
+    let mut pass = Pass::<W>::new(bytes, slots, cursor);
+    let outcome = pass.walk(cursor.root);
+    pass.leave(cursor);
     outcome
+}
+
+/// Starts again on the payload of the last slot, in which the bytes had ended.
+#[inline(never)]
+pub(super) fn retry_payload<W: Wire>(
+    bytes: &[u8],
+    slots: &mut ArenaVec<'_, Slot>,
+    cursor: &mut Cursor,
+) -> Result<(), Stop> {
+    let id = slots.last().map_or(cursor.root, |slot| slot.id());
+    let mut pass = Pass::<W>::new(bytes, slots, cursor);
+    let outcome = pass.payload(id);
+    pass.leave(cursor);
+    outcome.map(drop)
 }
 
 struct Pass<'a, 'b, W> {
@@ -113,7 +124,20 @@ struct Pass<'a, 'b, W> {
     wire: PhantomData<W>,
 }
 
-impl<W: Wire> Pass<'_, '_, W> {
+impl<'a, 'b, W: Wire> Pass<'a, 'b, W> {
+    /// Copied into locals, the state lives in registers.
+    #[inline(always)]
+    fn new(bytes: &'a [u8], slots: &'a mut ArenaVec<'b, Slot>, cursor: &Cursor) -> Self {
+        let Cursor { at, open, left, depth_left, .. } = *cursor;
+        Self { bytes, slots, at, open, left, depth_left, wire: PhantomData }
+    }
+
+    #[inline(always)]
+    fn leave(self, cursor: &mut Cursor) {
+        let Self { at, open, left, depth_left, .. } = self;
+        *cursor = Cursor { at, open, left, depth_left, ..*cursor };
+    }
+
     #[inline(always)]
     fn walk(&mut self, root: u8) -> Result<(), Stop> {
         loop {

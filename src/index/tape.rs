@@ -16,8 +16,8 @@ const USUAL_SLOTS: usize = 1 << 14;
 
 pub(crate) struct Tape<'a> {
     arena: &'a Bump,
-    slots: ArenaVec<'a, Slot>,
-    encoding: Encoding,
+    pub(super) slots: ArenaVec<'a, Slot>,
+    pub(super) encoding: Encoding,
     limits: Limits,
     lenient: bool,
 }
@@ -59,8 +59,7 @@ impl<'a> Tape<'a> {
     /// After an error the tape holds the tags before the fault, with the ones around it unfinished.
     #[inline(always)]
     pub fn push_root(&mut self, bytes: &[u8], at: usize, named: bool) -> Result<usize> {
-        self.try_root(bytes, at, named)
-            .map_err(|(stop, offset)| self.indexed(bytes).locate(offset, self.error(stop, bytes, offset)))
+        self.try_root(bytes, at, named).map_err(|(stop, offset)| self.located(stop, bytes, offset))
     }
 
     /// Indexes as much of a named root as `bytes` hold. Only compounds are left unfinished, and
@@ -74,25 +73,43 @@ impl<'a> Tape<'a> {
     /// An error is why the pass stopped, and at which offset.
     #[inline(always)]
     fn try_root(&mut self, bytes: &[u8], at: usize, named: bool) -> Result<usize, (Stop, usize)> {
-        let (id, name_len, start) = self.root_header(bytes, at, named).map_err(|stop| (stop, at))?;
+        let (mut cursor, name_len) = self.root_header(bytes, at, named).map_err(|stop| (stop, at))?;
         let root = self.slots.len();
-        let depth_left = self.limits.depth;
-        let mut cursor = Cursor { at: start, open: NO_PARENT, left: 1, root: id, depth_left };
-        let stop = loop {
-            if self.slots.len() == self.slots.capacity() && !self.grow(bytes.len().saturating_sub(cursor.at)) {
-                break Stop::Full;
+        if let Err(stop) = self.run(bytes, &mut cursor, 0) {
+            return Err(self.explain(bytes, cursor, stop));
+        }
+        self.name_root(root, name_len);
+        Ok(cursor.at)
+    }
+
+    /// Runs the pass to the root's end. Slots are reserved as if `expected` more bytes followed.
+    #[inline(always)]
+    pub(super) fn run(&mut self, bytes: &[u8], cursor: &mut Cursor, expected: usize) -> Result<(), Stop> {
+        loop {
+            let is_full = self.slots.len() == self.slots.capacity();
+            if is_full && !self.grow(bytes.len().saturating_sub(cursor.at) + expected) {
+                return Err(Stop::Full);
             }
-            match with_wire!(self.encoding, W => pass::run::<W>(bytes, &mut self.slots, &mut cursor)) {
-                Ok(()) if cursor.at <= bytes.len() => {
-                    self.slots[root].head |= (name_len as u32) << 8;
-                    return Ok(cursor.at);
-                }
-                Ok(()) => break Stop::Cut,
+            match with_wire!(self.encoding, W => pass::run::<W>(bytes, &mut self.slots, cursor)) {
+                Ok(()) if cursor.at > bytes.len() => return Err(Stop::Cut),
                 Err(Stop::Full) => {}
-                Err(stop) => break stop,
+                outcome => return outcome,
             }
-        };
-        Err(self.explain(bytes, cursor, stop))
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn name_root(&mut self, root: usize, name_len: usize) {
+        if name_len > 0 {
+            self.slots[root].head |= (name_len as u32) << 8;
+        }
+    }
+
+    /// Whether the pass stopped in the payload of the last slot.
+    #[inline]
+    pub(super) fn is_in_payload(&self, cursor: &Cursor) -> bool {
+        // An open container's slot holds its parent's state, which can look unfinished too.
+        self.slots.last().is_some_and(|slot| slot.next == UNFINISHED && cursor.open as usize != self.slots.len() - 1)
     }
 
     /// Indexes, in place of what it held, the roots of a text file's binary form up to `end`.
@@ -114,16 +131,18 @@ impl<'a> Tape<'a> {
         Some(first)
     }
 
-    #[inline]
-    fn root_header(&self, bytes: &[u8], at: usize, named: bool) -> Result<(u8, usize, usize), Stop> {
+    /// The cursor at the payload of the root at `at`, and the length of its name.
+    #[inline(always)]
+    pub(super) fn root_header(&self, bytes: &[u8], at: usize, named: bool) -> Result<(Cursor, usize), Stop> {
         let id = *bytes.get(at).ok_or(Stop::Cut)?;
         if TagKind::from_id(id).is_none_or(|kind| kind == TagKind::End) {
             return Err(Stop::UnknownTag);
         }
         let (name_len, name) = if named { self.encoding.string_len(bytes, at + 1)? } else { (0, at + 1) };
+        let cursor = Cursor { at: name + name_len, open: NO_PARENT, left: 1, root: id, depth_left: self.limits.depth };
         match name_len {
-            _ if name + name_len > bytes.len() => Err(Stop::Cut),
-            0..=LONGEST_KEY => Ok((id, name_len, name + name_len)),
+            _ if cursor.at > bytes.len() => Err(Stop::Cut),
+            0..=LONGEST_KEY => Ok((cursor, name_len)),
             _ => Err(Stop::LongKey),
         }
     }
@@ -144,7 +163,7 @@ impl<'a> Tape<'a> {
     }
 
     #[cold]
-    fn error(&self, stop: Stop, bytes: &[u8], offset: usize) -> Error {
+    pub(super) fn located(&self, stop: Stop, bytes: &[u8], offset: usize) -> Error {
         let error = match (stop, bytes.get(offset)) {
             (Stop::Full, _) => self.limits.too_many_tags(),
             (Stop::TooDeep, _) => self.limits.too_deep(),
@@ -155,16 +174,16 @@ impl<'a> Tape<'a> {
             (Stop::UnknownTag | Stop::UnknownElement, Some(id)) => Error::malformed(format_args!("{stop} {id}")),
             _ => Error::malformed(stop),
         };
-        error.at_offset(offset)
+        self.indexed(bytes).locate(offset, error.at_offset(offset))
     }
 
     /// Leaves the tape walkable, and finds the cause and the offset of the fault.
     #[cold]
-    fn explain(&mut self, bytes: &[u8], cursor: Cursor, mut stop: Stop) -> (Stop, usize) {
+    pub(super) fn explain(&mut self, bytes: &[u8], cursor: Cursor, mut stop: Stop) -> (Stop, usize) {
         let mut offset = cursor.at;
         let (mut open, len) = (cursor.open, self.slots.len() as u32);
-        // An open container's slot holds its parent's state, which can look unfinished too.
-        match self.slots.last_mut().filter(|slot| slot.next == UNFINISHED && open != len - 1) {
+        let is_in_payload = self.is_in_payload(&cursor);
+        match self.slots.last_mut().filter(|_| is_in_payload) {
             Some(slot) if stop == Stop::UnknownTag => {
                 let mut header = vec![0];
                 self.encoding.put_string_len(&mut header, slot.key_len());
@@ -173,7 +192,7 @@ impl<'a> Tape<'a> {
             }
             Some(slot) => slot.next = len,
             // An entry's key is read before its type is judged.
-            None if stop != Stop::Full && bytes.get(offset).is_some_and(|&id| TagKind::from_id(id).is_none()) => {
+            None if stop != Stop::Full && is_unknown_type(bytes, offset) => {
                 stop = Stop::UnknownTag;
             }
             None => {}
@@ -195,4 +214,8 @@ impl<'a> Tape<'a> {
         let has_overrun = cursor.at > bytes.len() && stop != Stop::UnknownTag;
         (if has_overrun { Stop::Cut } else { stop }, offset.min(bytes.len()))
     }
+}
+
+pub(super) fn is_unknown_type(bytes: &[u8], at: usize) -> bool {
+    bytes.get(at).is_some_and(|&id| TagKind::from_id(id).is_none())
 }

@@ -110,3 +110,4 @@ pub use arrays::{ByteArray, IntArray, LongArray};
 pub use bytes::{from_bytes, to_bytes};
 pub use de::from_node;
 pub use ser::to_tag;
+pub(crate) use ser::write_root_or_end;

@@ -92,11 +92,23 @@ impl NbtRef<'_> {
         below.map(cost).fold(0, usize::saturating_add)
     }
 
+    /// As `to_tag`, in the place where the tag will stay.
+    #[inline(always)]
+    pub(crate) fn build_in(self, place: &mut Option<NbtTag>) -> Result<()> {
+        self.check_cost()?;
+        self.convert_into(place)
+    }
+
     fn convert(self) -> Result<NbtTag> {
         let mut tag = None;
-        with_converter!(self.indexed, self.provenance(), |converter| converter.tag(self, &mut tag))
-            .map_err(|error| self.locate(error))?;
+        self.convert_into(&mut tag)?;
         Ok(tag.unwrap_or(NbtTag::Byte(0)))
+    }
+
+    #[inline]
+    fn convert_into(self, place: &mut Option<NbtTag>) -> Result<()> {
+        with_converter!(self.indexed, self.provenance(), |converter| converter.tag(self, place))
+            .map_err(|error| self.locate(error))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

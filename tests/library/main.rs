@@ -19,6 +19,7 @@ mod interop;
 mod json;
 mod lazy;
 mod limits;
+mod packets;
 mod paths;
 mod properties;
 mod search;

@@ -12,6 +12,7 @@ use self::compound::CompoundSink;
 use self::list::ListSink;
 pub use self::root::to_tag;
 pub(super) use self::root::write_root;
+pub(crate) use self::root::write_root_or_end;
 use super::exact::{self, LISTS, PACKED, STORED, kind_named};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;

@@ -27,11 +27,33 @@ pub fn to_tag<T: Serialize + ?Sized>(value: &T) -> Result<NbtTag> {
 /// Writes `value` at `at` as a root of any type, and returns that type and the offset after it.
 #[inline]
 pub(in crate::serde) fn write_root<W: Wire, T: Serialize + ?Sized>(
-    mut writer: Writer<'_, W>,
+    writer: Writer<'_, W>,
     at: usize,
     name: Option<StrRef<'_>>,
     value: &T,
 ) -> Result<(TagKind, usize)> {
+    let root = write_optional_root(writer, at, name, value)?.present()?;
+    Ok((root.kind(), root.end()))
+}
+
+/// As `write_root`, but `None` is a lone End. Returns only the offset.
+#[inline]
+pub(crate) fn write_root_or_end<W: Wire, T: Serialize + ?Sized>(
+    writer: Writer<'_, W>,
+    at: usize,
+    name: Option<StrRef<'_>>,
+    value: &T,
+) -> Result<usize> {
+    write_optional_root(writer, at, name, value).map(|root| if root.is_nothing() { at + 1 } else { root.end() })
+}
+
+#[inline]
+fn write_optional_root<W: Wire, T: Serialize + ?Sized>(
+    mut writer: Writer<'_, W>,
+    at: usize,
+    name: Option<StrRef<'_>>,
+    value: &T,
+) -> Result<Written> {
     thread_local! {
         static KEYS: Kept<u64> = const { Kept::new() };
     }
@@ -40,13 +62,13 @@ pub(in crate::serde) fn write_root<W: Wire, T: Serialize + ?Sized>(
     keys.clear();
     let mut output = Output { writer, keys: &mut keys, may_repeat_a_key: false, has_mixed_list: false, is_deep: false };
     let place = Place { depth: 0, wrappers: 0, role: Role::Value, is_key: false };
-    let mut root = value.serialize(Sink { output: &mut output, at: start, place })?.present()?;
+    let mut root = value.serialize(Sink { output: &mut output, at: start, place })?;
     if output.may_repeat_a_key || output.has_mixed_list && output.is_deep {
         root = rewrite(&mut output.writer, start, root)?;
     }
     output.writer.set_kind(at, root.kind());
     Kept::give_back(&KEYS, keys);
-    Ok((root.kind(), root.end()))
+    Ok(root)
 }
 
 /// Writes the payload at `start` again by way of a tree, which has each key once, and whose depth

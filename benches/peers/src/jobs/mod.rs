@@ -7,6 +7,7 @@ mod change;
 mod chunk_store;
 mod every_value;
 mod owned;
+mod packet;
 mod player;
 mod structs;
 #[cfg(feature = "others")]
@@ -56,6 +57,15 @@ pub const ON_MADE_UP: &[MadeUpJob] = &[
     ("to-bytes", "packet", player::write_packet),
     ("from-bytes", "player", player::read_player),
     ("from-bytes", "packet", player::read_packet),
+    ("packet-view", "packet", packet::view),
+    ("packet-read", "packet", packet::read),
+    ("packet-read-from", "packet", packet::read_from),
+    ("packet-read-unbuffered", "packet", packet::read_unbuffered),
+    ("packet-deserialize", "packet", packet::deserialize),
+    ("packet-deserialize-from", "packet", packet::deserialize_from),
+    ("packet-write", "packet", packet::write),
+    ("packet-write-to", "packet", packet::write_to),
+    ("packet-serialize", "packet", packet::serialize),
 ];
 
 type RegionJob = (&'static str, fn(&Race, &[std::path::PathBuf]) -> crate::Result<()>);

@@ -78,14 +78,14 @@ player!(plain);
 player!(for_na_nbt, serde(with = "na_nbt::list"));
 
 #[derive(serde::Deserialize, PartialEq, Serialize)]
-struct Chat {
+pub struct Chat {
     text: String,
     color: String,
     n: i32,
 }
 
 /// The values of [`crate::inputs::packet`].
-fn chat() -> Chat {
+pub fn chat() -> Chat {
     Chat { text: "Hello there".into(), color: "gold".into(), n: 3 }
 }
 
