@@ -68,6 +68,7 @@
 //! | `cli` (default) | the `nbtkit` command, and the next two |
 //! | `libdeflate` | faster gzip and zlib; needs a C compiler |
 //! | `typed-json` | reading typed JSON |
+//! | `uuid` | `uuid::Uuid` fields in serde |
 //!
 //! Without them the library is pure Rust.
 

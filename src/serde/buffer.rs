@@ -15,8 +15,13 @@ use crate::node::{Node, Value, unwrapped, wrapped};
 /// Whether `T` is the buffer. It is private to serde, so only its name tells.
 #[inline]
 pub(super) fn is_buffer<T>() -> bool {
-    let name = type_name::<T>();
-    name.starts_with("serde") && name.contains("::content::Content")
+    type_name::<T>().starts_with("serde") && holds_buffer::<T>()
+}
+
+/// Whether `T` is the buffer, or has it inside as that of a tagged enum does.
+#[inline]
+pub(super) fn holds_buffer<T>() -> bool {
+    type_name::<T>().contains("::content::Content")
 }
 
 /// Whether `NbtList::mixed` makes this list again from its unwrapped elements.

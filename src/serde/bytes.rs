@@ -19,8 +19,22 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8], options: &NbtReadOptions) -
 
 /// Writes `value` as a root with an empty name. Anything but a Compound is `UnexpectedTagType`.
 pub fn to_bytes<T: Serialize + ?Sized>(value: &T, options: &NbtWriteOptions) -> Result<Vec<u8>> {
+    to_bytes_named("", value, options)
+}
+
+/// As [`to_bytes`], with a name for the root. The Java network encoding has none, and leaves it out.
+///
+/// ```
+/// use nbtkit::{NbtReadOptions, NbtWriteOptions, nbt, read_bytes};
+///
+/// let bytes = nbtkit::serde::to_bytes_named("Schematic", &nbt!({}), &NbtWriteOptions::default())?;
+/// assert_eq!(read_bytes(&bytes, &NbtReadOptions::default())?.name, "Schematic");
+/// # Ok::<(), nbtkit::Error>(())
+/// ```
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn to_bytes_named<T: Serialize + ?Sized>(name: &str, value: &T, options: &NbtWriteOptions) -> Result<Vec<u8>> {
     let (format, limits) = (options.format, options.limits());
-    let name = format.names_its_root().then_some("".into());
+    let name = format.names_its_root().then_some(name.into());
     options.layout().frame(format, None, &[], |out, at| {
         let (kind, end) =
             with_wire!(format.encoding(), W => write_root(Writer::<W>::new(out, at, limits), at, name, value))?;

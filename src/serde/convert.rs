@@ -6,8 +6,10 @@ use serde::de::value::SeqDeserializer;
 use serde::de::{self, DeserializeSeed, IntoDeserializer, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, forward_to_deserialize_any};
 
+use super::buffer::holds_buffer;
 use super::de::visit_unsigned;
 use super::error::wrong_kind;
+use super::wide;
 use crate::kind::TagKind;
 use crate::tag::NbtTag;
 
@@ -45,6 +47,20 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Converting<D> {
         self.0.deserialize_option(Optional(visitor))
     }
 
+    fn deserialize_u128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        if !holds_buffer::<D>() {
+            return self.0.deserialize_u128(visitor);
+        }
+        visitor.visit_u128(wide::deserialize(self.0)?)
+    }
+
+    fn deserialize_i128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        if !holds_buffer::<D>() {
+            return self.0.deserialize_i128(visitor);
+        }
+        visitor.visit_i128(wide::deserialize(self.0)?.cast_signed())
+    }
+
     fn is_human_readable(&self) -> bool {
         self.0.is_human_readable()
     }
@@ -63,8 +79,8 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Converting<D> {
     }
 
     methods! {
-        deserialize_any() deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
-        deserialize_u128() deserialize_f32() deserialize_f64() deserialize_char() deserialize_str()
+        deserialize_any() deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64()
+        deserialize_f32() deserialize_f64() deserialize_char() deserialize_str()
         deserialize_string() deserialize_bytes() deserialize_unit() deserialize_map() deserialize_identifier()
         deserialize_ignored_any()
         deserialize_unit_struct(name: &'static str)

@@ -12,8 +12,8 @@ use zerocopy::IntoBytes;
 use super::buffer::is_buffer;
 use super::exact::{EXACT, Mark};
 use super::key::KeySource;
-use super::refusal;
 use super::repeats::{distinct_entries, may_repeat};
+use super::{refusal, wide};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::node::{AsNode, Node, Value, unwrapped};
@@ -123,6 +123,23 @@ impl<'de, N: Node<'de>> Source<N> {
         visitor.visit_map(self.access(distinct_entries(self.node).into_iter(), false))
     }
 
+    /// The elements of a list, if they are bytes that lie side by side.
+    fn byte_list(self) -> Option<&'de [u8]> {
+        let len = self.node.elements().len();
+        if len == 0 {
+            return Some(&[]);
+        }
+        let (_, list) = self.node.as_stored().filter(|_| self.node.element_kind() == Some(TagKind::Byte))?;
+        Some(&list[list.len() - len..])
+    }
+
+    fn wide(self) -> Result<u128> {
+        match self.node.kind() {
+            TagKind::IntArray | TagKind::List => wide::deserialize(self),
+            other => Err(Error::wrong_type("an integer, or an IntArray of four", other)),
+        }
+    }
+
     /// The last entry, if all have the same key.
     fn only_entry(self) -> Option<(StrRef<'de>, N)> {
         let mut entries = self.node.entries();
@@ -211,6 +228,10 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<N> {
     fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.node.value() {
             Value::ByteArray(array) => visit_bytes(array, visitor),
+            Value::List(_) => match self.byte_list() {
+                Some(bytes) => visitor.visit_borrowed_bytes(bytes),
+                None => self.deserialize_seq(visitor),
+            },
             _ => self.deserialize_seq(visitor),
         }
     }
@@ -221,7 +242,21 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<N> {
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        if self.node.kind() == TagKind::Compound { visitor.visit_unit() } else { self.mismatch(visitor) }
+        visitor.visit_unit()
+    }
+
+    fn deserialize_u128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        match self.node.value().integer() {
+            Some(value) => visit_unsigned(TagKind::IntArray, self.node.kind(), value, visitor),
+            None => visitor.visit_u128(self.wide()?),
+        }
+    }
+
+    fn deserialize_i128<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        match self.node.value().integer() {
+            Some(value) => visitor.visit_i64(value),
+            None => visitor.visit_i128(self.wide()?.cast_signed()),
+        }
     }
 
     #[inline]
@@ -350,8 +385,9 @@ impl<'de, N: Node<'de>, I: Iterator<Item = (StrRef<'de>, N)>> MapAccess<'de> for
         }
         let Some((key, value)) = self.entries.next() else { return Ok(None) };
         (self.key, self.value) = (key.held_bytes().unwrap_or_default(), value);
+        // A seed that holds something is an adapter's, which may want to see the key as a string.
         match key.as_plain() {
-            Some(name) if self.is_struct && is_derived_field::<S::Value>() => {
+            Some(name) if self.is_struct && size_of::<S>() == 0 && is_derived_field::<S::Value>() => {
                 seed.deserialize(BorrowedBytesDeserializer::new(name)).map(Some)
             }
             _ => seed.deserialize(KeySource { key }).map(Some),

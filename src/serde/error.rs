@@ -19,6 +19,7 @@ impl de::Error for Error {
     fn custom<T: Display>(message: T) -> Self {
         // An untagged enum reports that nothing has the right shape only in these words.
         let error = Self::invalid(message);
+        refusal::note_message(error.message());
         if error.message().starts_with("data did not match any variant") {
             return error.with_kind(ErrorKind::UnexpectedTagType);
         }

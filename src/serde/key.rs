@@ -50,6 +50,7 @@ impl<'de> Deserializer<'de> for KeySource<'de> {
     integer_keys! {
         deserialize_i8 visit_i8 deserialize_i16 visit_i16 deserialize_i32 visit_i32 deserialize_i64 visit_i64
         deserialize_u8 visit_u8 deserialize_u16 visit_u16 deserialize_u32 visit_u32 deserialize_u64 visit_u64
+        deserialize_i128 visit_i128 deserialize_u128 visit_u128
     }
 
     forward_to_deserialize_any! {

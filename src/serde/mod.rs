@@ -25,14 +25,17 @@
 //! | `bool` | Byte | any integer |
 //! | `i8`, `i16`, `i32`, `i64` | Byte, Short, Int, Long | any integer that fits |
 //! | `u8`, `u16`, `u32`, `u64` | the same, bit for bit | any integer that fits |
+//! | `u128`, `i128` | IntArray of four, as the game stores a UUID | any integer that fits |
+//! | `uuid::Uuid`, with the attribute `uuid` and that feature | IntArray of four | a List |
 //! | `f32`, `f64` | Float, Double | any number |
 //! | `String`, `&str`, `Cow<str>`, `char` | String | |
 //! | `Vec`, tuple, `[T; N]` | List, [mixed](crate::NbtList::mixed) if the types differ | any array |
+//! | the same, with the attribute [`byte_array`], [`int_array`] or [`long_array`] | that array | any array, or a List |
 //! | [`ByteArray`], [`IntArray`], [`LongArray`] | that array | a List |
 //! | [`ArrayRef`](crate::ArrayRef) | IntArray, LongArray | |
-//! | `&[u8]` | List; ByteArray with `serde_bytes` | ByteArray only |
+//! | `&[u8]` | List; ByteArray with `serde_bytes` | ByteArray; in a view, a List of Byte |
 //! | struct; map with string or integer keys | Compound | |
-//! | `()`, unit struct | empty Compound | |
+//! | `()`, unit struct | empty Compound | any tag, which is skipped |
 //! | `Option` | the value, or no key at all | |
 //! | enum | a unit variant's name, or `{Variant: value}` | |
 //! | [`NbtTag`](crate::NbtTag), `NbtCompound`, `NbtList`, `NbtString` | exactly itself | |
@@ -46,13 +49,14 @@
 //! For `flatten` and for untagged and internally tagged enums, serde buffers values before it knows
 //! the fields that they are for. So it does for an adjacently tagged enum whose content comes first.
 //! The buffer holds each tag in its exact type, so `#[serde(flatten)] rest: NbtCompound` loses
-//! nothing. It also converts nothing, so three kinds of field need an attribute there:
+//! nothing. It also converts nothing, so four kinds of field need an attribute there:
 //!
 //! | Field | To read | `#[serde(with = "nbtkit::serde::…")]` |
 //! |---|---|---|
 //! | `bool` | a Byte | [`boolean`] |
 //! | `u8`, `u16`, `u32`, `u64` | a value with its top bit set | [`unsigned`] |
 //! | `Vec`, tuple, `[T; N]` | an array, or an empty list with a type | [`list`] |
+//! | `u128`, `i128` | four ints | [`int_array`] |
 //!
 //! ```
 //! use nbtkit::{NbtCompound, NbtTag, nbt};
@@ -88,11 +92,13 @@
 //! - A buffered `String` also takes a ByteArray that is UTF-8.
 //! - An error's path ends at the value that was buffered.
 
+mod array_fields;
 mod arrays;
 mod buffer;
 mod bytes;
 mod convert;
 mod de;
+mod deserializer;
 mod error;
 mod exact;
 mod key;
@@ -101,13 +107,18 @@ mod repeats;
 mod ser;
 mod tags;
 mod views;
+mod wide;
 
 pub mod boolean;
 pub mod list;
 pub mod unsigned;
+#[cfg(feature = "uuid")]
+pub mod uuid;
 
+pub use array_fields::{byte_array, int_array, long_array};
 pub use arrays::{ByteArray, IntArray, LongArray};
-pub use bytes::{from_bytes, to_bytes};
+pub use bytes::{from_bytes, to_bytes, to_bytes_named};
 pub use de::from_node;
+pub use deserializer::Deserializer;
 pub use ser::to_tag;
 pub(crate) use ser::write_root_or_end;

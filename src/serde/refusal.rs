@@ -17,6 +17,7 @@ enum Remedy {
     Boolean,
     Unsigned,
     List,
+    IntArray,
 }
 
 thread_local! {
@@ -68,6 +69,13 @@ pub(super) fn note_value(found: Unexpected<'_>, expected: &str) {
     }
 }
 
+/// Notes a type that the buffer refuses whatever it holds.
+pub(super) fn note_message(message: &str) {
+    if matches!(message, "u128 is not supported" | "i128 is not supported") {
+        Remedy::IntArray.note();
+    }
+}
+
 /// Goes by the words of serde's own visitors. Any other visitor might take a sequence.
 fn takes_no_sequence(expected: &str) -> bool {
     const WHOLE: [&str; 6] = ["a boolean", "a character", "a string", "a map", "string or map", "path string"];
@@ -89,6 +97,7 @@ impl Remedy {
             Self::Boolean => ("a bool", "boolean"),
             Self::Unsigned => ("an unsigned integer that is stored as a negative one", "unsigned"),
             Self::List => ("a sequence that is stored as an array or as an empty list with a type", "list"),
+            Self::IntArray => ("an integer of 128 bits", "int_array"),
         };
         error.reworded(|message| {
             format!(

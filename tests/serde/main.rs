@@ -1,6 +1,7 @@
 //! Rust types to NBT and back.
 #![cfg(feature = "serde")]
 
+mod servers;
 mod writing;
 
 use std::borrow::Cow;

@@ -80,6 +80,9 @@ impl<'s, 'o, W: Wire> CompoundSink<'s, 'o, W> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> Result<()> {
         let variant = self.variant;
+        if is_fastnbt_array(key.as_bytes()) {
+            return Err(within_variant(variant, fastnbt_array()));
+        }
         let at = self.output.writer.head(self.at, TagKind::End, key.into());
         let at = at.map_err(|error| within_variant(variant, error))?;
         let value = value.serialize(Sink { output: self.output, at, place: self.inner });
@@ -116,6 +119,17 @@ impl<W> Output<'_, W> {
         keys.sort_unstable();
         self.may_repeat_a_key |= keys.windows(2).any(|pair| pair[0] == pair[1]);
     }
+}
+
+/// Whether a struct's field is the one by which fastnbt's arrays signal to its own serializer.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn is_fastnbt_array(key: &[u8]) -> bool {
+    matches!(key, b"__fastnbt_byte_array" | b"__fastnbt_int_array" | b"__fastnbt_long_array")
+}
+
+#[cold]
+fn fastnbt_array() -> Error {
+    Error::invalid("only fastnbt can write its array types; use the ones in nbtkit::serde, or NbtTag for its Value")
 }
 
 /// Simple enough to be worked out when a struct is compiled. Two keys with one hash cost only time.

@@ -124,8 +124,8 @@ impl Elements {
         })
     }
 
-    /// Turns the list at `start` into an array or a string. Only a serializer that is wrapped
-    /// around ours gives an array this way.
+    /// Turns the list at `start` into an array or a string. An array comes this way from an
+    /// attribute, or from a serializer that is wrapped around ours.
     #[inline(never)]
     fn pack<W: Wire>(self, writer: &mut Writer<'_, W>, start: usize, kind: TagKind, is_key: bool) -> Result<Written> {
         let element = kind.array_element().unwrap_or(TagKind::Short);

@@ -14,6 +14,7 @@ pub use self::root::to_tag;
 pub(super) use self::root::write_root;
 pub(crate) use self::root::write_root_or_end;
 use super::exact::{self, LISTS, PACKED, STORED, kind_named};
+use super::wide;
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::wire::{Encoding, Wire};
@@ -200,6 +201,14 @@ impl<'s, 'o, W: Wire> ser::Serializer for Sink<'s, 'o, W> {
         serialize_u8 u8 byte Byte i8; serialize_u16 u16 short Short i16;
         serialize_u32 u32 int Int i32; serialize_u64 u64 long Long i64;
         serialize_bool bool byte Byte; serialize_f32 f32 float Float; serialize_f64 f64 double Double;
+    }
+
+    fn serialize_u128(self, value: u128) -> Result<Written> {
+        if self.place.is_key { self.integer_key(value) } else { wide::serialize(value, self) }
+    }
+
+    fn serialize_i128(self, value: i128) -> Result<Written> {
+        if self.place.is_key { self.integer_key(value) } else { wide::serialize(value.cast_unsigned(), self) }
     }
 
     fn serialize_char(self, value: char) -> Result<Written> {
