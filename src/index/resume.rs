@@ -75,8 +75,7 @@ impl Tape<'_> {
             return match cursor.open {
                 NO_PARENT => at,
                 _ if at >= bytes.len() => at + 1,
-                // After a key come a payload and the compound's end.
-                _ => string_end(encoding, bytes, at + 1).saturating_add(2),
+                _ => string_end(encoding, bytes, at + 1),
             };
         };
         let length_at = match slot.kind() {
@@ -89,10 +88,11 @@ impl Tape<'_> {
             return encoding.width(TagKind::Int).map_or(length_at.max(bytes.len()) + 1, |width| length_at + width);
         };
         let (element, len) = (self.element_of_last(bytes), len as usize);
-        match if element.is_number() { encoding.width(element) } else { Some(1) } {
-            Some(width) => first.saturating_add(len.saturating_mul(width)),
-            // The pass looks at varints, and so finds a malformed one, once there is a byte for each.
-            None => self.skip_varints(bytes, varints.insert((first, len))).unwrap_or(0).max(first.saturating_add(len)),
+        let width = element.is_number().then(|| encoding.width(element)).flatten().unwrap_or(1);
+        match first.saturating_add(len.saturating_mul(width)) {
+            least if least > bytes.len() => least,
+            // Only varints can have a byte each and still be cut.
+            _ => self.skip_varints(bytes, varints.insert((first, len))).unwrap_or(bytes.len() + 1),
         }
     }
 

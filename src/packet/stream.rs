@@ -115,13 +115,11 @@ impl Protocol {
                 stream.accept(1);
                 return Ok(None);
             }
-            if bytes.len() >= least {
-                match tape.resume_root(bytes, self.names_its_root, &mut progress)? {
-                    Arrived::Part(len) => least = len,
-                    Arrived::Whole(end) => {
-                        stream.accept(end - had);
-                        return Ok(Some(root(tape.finish(&bytes[..end]))));
-                    }
+            match tape.resume_root(bytes, self.names_its_root, &mut progress)? {
+                Arrived::Part(len) => least = len,
+                Arrived::Whole(end) => {
+                    stream.accept(end - had);
+                    return Ok(Some(root(tape.finish(&bytes[..end]))));
                 }
             }
             stream.accept(bytes.len() - had);

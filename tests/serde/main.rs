@@ -1,7 +1,6 @@
 //! Rust types to NBT and back.
 #![cfg(feature = "serde")]
 
-mod servers;
 mod writing;
 
 use std::borrow::Cow;
@@ -22,6 +21,9 @@ const FORMATS: [NbtFormat; 3] = [NbtFormat::Java, NbtFormat::Bedrock, NbtFormat:
 macro_rules! types {
     ($($item:item)*) => { $(#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)] $item)* };
 }
+
+// After the macro, which it uses.
+mod servers;
 
 types! {
     struct Field<T> { v: T }
