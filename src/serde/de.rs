@@ -228,6 +228,10 @@ impl<'de, N: Node<'de>> Deserializer<'de> for Source<N> {
     fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.node.value() {
             Value::ByteArray(array) => visit_bytes(array, visitor),
+            Value::String(text) => match text.held_bytes() {
+                Some(bytes) => visitor.visit_borrowed_bytes(bytes),
+                None => self.mismatch(visitor),
+            },
             Value::List(_) => match self.byte_list() {
                 Some(bytes) => visitor.visit_borrowed_bytes(bytes),
                 None => self.deserialize_seq(visitor),

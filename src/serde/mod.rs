@@ -33,7 +33,7 @@
 //! | the same, with the attribute [`byte_array`], [`int_array`] or [`long_array`] | that array | any array, or a List |
 //! | [`ByteArray`], [`IntArray`], [`LongArray`] | that array | a List |
 //! | [`ArrayRef`](crate::ArrayRef) | IntArray, LongArray | |
-//! | `&[u8]` | List; ByteArray with `serde_bytes` | ByteArray; in a view, a List of Byte |
+//! | `&[u8]` | List; ByteArray with `serde_bytes` | ByteArray; a String, undecoded; in a view, a List of Byte |
 //! | struct; map with string or integer keys | Compound | |
 //! | `()`, unit struct | empty Compound | any tag, which is skipped |
 //! | `Option` | the value, or no key at all | |

@@ -178,11 +178,11 @@ fn a_unit_skips_any_value() {
 }
 
 #[test]
-fn bytes_are_borrowed_from_a_list() {
+fn bytes_are_borrowed_from_a_list_or_a_string() {
     for format in FORMATS {
-        let bytes = plain(&nbt!({ "a": [1i8, -1i8], "b": [] }), format);
+        let bytes = plain(&nbt!({ "a": [1i8, -1i8], "b": [], "c": "hi" }), format);
         let document = Document::read(&bytes, &NbtReadOptions::new(format)).unwrap();
         let lists: BTreeMap<&str, &[u8]> = from_node(document.root().unwrap()).unwrap();
-        assert_eq!((lists["a"], lists["b"]), (&[1, 255][..], &[][..]));
+        assert_eq!([lists["a"], lists["b"], lists["c"]], [&[1, 255][..], &[], b"hi"]);
     }
 }
