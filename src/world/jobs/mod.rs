@@ -161,7 +161,7 @@ impl Walk {
         save: &SaveOptions,
         consume: impl FnMut(Event<()>) -> Result<()> + Send,
     ) -> Result<(Summary, Replaced)> {
-        replace::replace_blocks(self, replacement, save, consume)
+        replace::replace_blocks(self, replacement, save, self.settings.stop.muting(consume))
     }
 
     /// Lists the chunks that are stored, each with its dimension, and reads none of them. A chunk comes
@@ -209,7 +209,7 @@ impl Walk {
         save: &SaveOptions,
         consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
     ) -> Result<Summary> {
-        prune::prune_all(self, keep, save, consume)
+        prune::prune_all(self, keep, save, self.settings.stop.muting(consume))
     }
 
     /// Deletes the chunks that are unreadable even leniently, each from its own file only.
@@ -253,7 +253,7 @@ impl Walk {
         save: &SaveOptions,
         consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
     ) -> Result<Summary> {
-        restore::restore_area(self, backup.as_ref(), area, save, consume)
+        restore::restore_area(self, backup.as_ref(), area, save, self.settings.stop.muting(consume))
     }
 
     /// Copies every damaged chunk back from `backup`, each into its own file only.
