@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times the command as a whole process beside the programs of benches/peers. Needs hyperfine.
+# Times the command as a whole process beside the programs of benches/peers. Needs hyperfine and GNU time.
 #
 #   benches/command.sh WORLD [SCRATCH]
 #
@@ -29,6 +29,18 @@ medians 'programs floor world' 'programs count world' \
     "nbtkit get '..{id:\"minecraft:chest\"}' world --count -j1" 'nbtkit get ..id world --count -j1' \
     'nbtkit check world -j1' 'nbtkit du world -j1' 'nbtkit diff world world -j1' 'nbtkit show world -j1' \
     'nbtkit get Data.LevelName world/level.dat'
+
+if [ -d world/region ]; then
+    ours=$(nbtkit blocks world/region | awk '{ sum += $1 } END { print sum }')
+    echo "$ours blocks; fastanvil counts $(programs blocks world/region)"
+    medians 'programs floor world/region' 'programs blocks world/region' \
+        'nbtkit blocks world/region -j1'{,' --only spawner',' --only *diamond_ore',' --states',' --by y'} \
+        'nbtkit check world/region -j1' 'nbtkit replace stone granite world/region -j1'
+fi
+
+programs schematic large.schem >/dev/null
+command time -f '%e s and %M KiB to count the blocks of a schematic of 200 MB' nbtkit blocks large.schem >/dev/null
+rm large.schem
 
 if [ -d world/entities ]; then
     medians 'programs floor world/entities' 'programs count world/entities' \

@@ -5,11 +5,28 @@
 use std::fs;
 use std::path::Path;
 
+use nbtkit::blocks::Packing;
 use nbtkit::region::{ChunkCompression, ChunkPos, RegionWriter};
 use nbtkit::{NamedTag, NbtFormat, NbtList, NbtTag, NbtWriteOptions, Result, nbt};
 
 const VERSION_1_21_3: i32 = 4082;
 const VERSION_1_16_5: i32 = 2586;
+
+type Block = ([i32; 3], &'static str);
+
+/// What the overworld has besides stone and air.
+const BUILT: [Block; 10] = [
+    ([20, 50, 5], "minecraft:diamond_ore"),
+    ([21, 50, 5], "minecraft:diamond_ore"),
+    ([21, 51, 5], "minecraft:diamond_ore"),
+    ([40, 50, 9], "minecraft:diamond_ore"),
+    ([24, 60, 2], "oldmod:tin_ore"),
+    ([25, 60, 2], "oldmod:tin_ore"),
+    ([4, 64, 2], "minecraft:oak_planks"),
+    ([4, 65, 2], "minecraft:oak_sign"),
+    ([7, 64, 7], "minecraft:red_bed"),
+    ([-12, 64, 7], "minecraft:chest"),
+];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = std::env::args_os().nth(1).ok_or("usage: make_sample_world FOLDER")?;
@@ -93,7 +110,7 @@ fn write_overworld(world: &Path) -> Result<()> {
         (ChunkPos::new(8, 0), 20, desert, vec![]),
         (outpost, 0, desert, vec![]),
     ] {
-        write_chunk(&world.join("region"), at, terrain(at, ticks, biomes, block_entities))?;
+        write_chunk(&world.join("region"), at, terrain(at, ticks, biomes, block_entities, &BUILT)?)?;
     }
     write_chunk(&world.join("region"), ChunkPos::new(0, 1), old_terrain())?;
 
@@ -117,26 +134,56 @@ fn write_overworld(world: &Path) -> Result<()> {
 fn write_nether(nether: &Path) -> Result<()> {
     let (portal, far) = (ChunkPos::new(0, 0), ChunkPos::new(9, 0));
     for (at, ticks) in [(portal, 9000), (far, 10)] {
-        write_chunk(&nether.join("region"), at, terrain(at, ticks, &["minecraft:nether_wastes"], vec![]))?;
+        write_chunk(&nether.join("region"), at, terrain(at, ticks, &["minecraft:nether_wastes"], vec![], &[])?)?;
     }
     let piglin = entity("minecraft:piglin", [4.5, 70.0, 4.5]);
     write_chunk(&nether.join("entities"), portal, entities(portal, vec![piglin]))?;
     write_chunk(&nether.join("poi"), portal, poi("minecraft:nether_portal", [1, 70, 1]))
 }
 
-fn terrain(at: ChunkPos, ticks: i64, biome_names: &[&str], block_entities: Vec<NbtTag>) -> NbtTag {
+fn terrain(
+    at: ChunkPos,
+    ticks: i64,
+    biome_names: &[&str],
+    block_entities: Vec<NbtTag>,
+    built: &[Block],
+) -> Result<NbtTag> {
     let mut biomes = nbt!({ "palette": biome_names.iter().copied().collect::<NbtList>() });
     if biome_names.len() > 1 {
         set(&mut biomes, "data", nbt!([L; 0x3333_3333_3333_3333]));
     }
-    nbt!({
+    let mut sections =
+        vec![nbt!({ "Y": 3i8, "block_states": states(at, 3, "minecraft:stone", built)?, "biomes": biomes.clone() })];
+    if blocks_in(at, 4, built).next().is_some() {
+        sections.push(nbt!({ "Y": 4i8, "block_states": states(at, 4, "minecraft:air", built)?, "biomes": biomes }));
+    }
+    Ok(nbt!({
         "DataVersion": VERSION_1_21_3,
         "xPos": at.x, "yPos": -4, "zPos": at.z,
         "Status": "minecraft:full",
         "InhabitedTime": ticks,
-        "sections": [{ "Y": 3i8, "block_states": { "palette": [{ "Name": "minecraft:stone" }] }, "biomes": biomes }],
+        "sections": NbtList::mixed(sections),
         "block_entities": NbtList::mixed(block_entities),
-    })
+    }))
+}
+
+fn blocks_in(at: ChunkPos, y: i32, built: &[Block]) -> impl Iterator<Item = &Block> {
+    built.iter().filter(move |(place, _)| place.map(|axis| axis >> 4) == [at.x, y, at.z])
+}
+
+/// A section of `filling`, with the blocks that lie in it.
+fn states(at: ChunkPos, y: i32, filling: &str, built: &[Block]) -> Result<NbtTag> {
+    let (mut names, mut indices) = (vec![filling], [0; 4096]);
+    for &([x, y, z], name) in blocks_in(at, y, built) {
+        let index = names.iter().position(|&own| own == name).unwrap_or(names.len());
+        names.extend((index == names.len()).then_some(name));
+        indices[((y & 15) * 256 + (z & 15) * 16 + (x & 15)) as usize] = index as u32;
+    }
+    let mut states = nbt!({ "palette": NbtList::mixed(names.iter().map(|&name| nbt!({ "Name": name })).collect()) });
+    if names.len() > 1 {
+        set(&mut states, "data", NbtTag::LongArray(Packing::Padded.pack(indices, 4)?));
+    }
+    Ok(states)
 }
 
 /// A chunk that the game has not loaded since before 1.18.

@@ -17,6 +17,18 @@ const DOCUMENTS: [&str; 4] = [
 const PATHS: [&str; 10] =
     [".", "..id", "Items[{id:gem}]", "..Items", "Pos[-1]", "*[]", "..{count:64}.id", "text[]", "'I'", "a.b.c"];
 const VALUES: [&str; 4] = ["2", "{id:x,tag:{count:3}}", "[1,2.5]", "text"];
+/// `LONGS` and `BYTES` stand for a section's indices and its nibbles.
+const BLOCKS: [&str; 9] = [
+    "{xPos:0,zPos:0,sections:[{Y:0b,block_states:{palette:[{Name:a},{Name:b}],data:[L;LONGS]},biomes:{palette:[a,b],data:[L;5L]}}]}",
+    "{xPos:0,zPos:0,block_entities:[{x:0,y:0,z:0}],sections:[{Y:0b,block_states:{palette:[a]}}]}",
+    "{DataVersion:1976,Level:{xPos:0,zPos:0,Sections:[{Y:0b,Palette:[{Name:a},{Name:b}],BlockStates:[L;LONGS]}]}}",
+    "{Level:{xPos:0,zPos:0,Sections:[{Y:0b,Blocks:[B;BYTES,BYTES],Data:[B;BYTES]}]}}",
+    "{size:[2,1,1],palette:[{Name:a,Properties:{k:v}},{Name:b}],blocks:[{pos:[0,0,0],state:0},{pos:[1,0,0],state:1,nbt:{}}]}",
+    "{Width:2s,Height:1s,Length:1s,Palette:{'a[k=v]':0,b:1},BlockData:[B;0b,1b],BiomePalette:{a:0},BiomeData:[B;0b,0b]}",
+    "{Width:2s,Height:1s,Length:1s,Blocks:[B;1b,2b],Data:[B;0b,1b],AddBlocks:[B;1b],TileEntities:[{x:1,y:0,z:0}]}",
+    "{Metadata:{},Regions:{a:{Position:[0,0,0],Size:[-2,1,1],BlockStates:[L;4L],BlockStatePalette:[{Name:air},{Name:a}]}}}",
+    "{size:[2,1,1],structure:{block_indices:[[0,1],[1,-1]],palette:{default:{block_palette:[{name:a,states:{}},{name:b}]}}}}",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus");
@@ -26,6 +38,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         fs::create_dir_all(corpus.join(target))?;
         fs::write(corpus.join(target).join(format!("seed-{count}")), bytes)
     };
+    for text in BLOCKS {
+        let text = text.replace("LONGS", &["17L"; 256].join(",")).replace("BYTES", &["1b"; 2048].join(","));
+        seed("blocks", text.as_bytes())?;
+        seed("blocks", &encode(&[parse_leniently(&text)?], Format::Binary(NbtFormat::Java))?)?;
+    }
     for text in DOCUMENTS {
         let roots = [parse_leniently(text)?];
         seed("snbt", text.as_bytes())?;

@@ -4,6 +4,7 @@
 #![cfg(feature = "cli")]
 
 mod answers;
+mod blocks;
 mod check;
 mod contention;
 mod convert;

@@ -4,6 +4,7 @@ mod arbitrary;
 mod support;
 
 mod binary;
+mod blocks;
 mod cases;
 mod chunk_store;
 mod compression;

@@ -1,5 +1,6 @@
 //! Whole-world programs on other crates, which `peers` times in process and `programs` runs alone.
 
+use std::collections::HashMap;
 use std::fs;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -97,6 +98,76 @@ pub fn count_with_fastanvil(files: &[PathBuf]) -> Result<Tally> {
         }
         Ok(count)
     })
+}
+
+/// How many blocks are not air, from a tally by name: by fastanvil, with a lean struct that borrows
+/// its names and indices, and a count for each palette's entries. For chunks from 1.18 to 26.2.
+pub fn blocks_with_fastanvil(files: &[PathBuf]) -> Result<Tally> {
+    #[derive(serde::Deserialize)]
+    struct Chunk<'a> {
+        #[serde(borrow, default)]
+        sections: Vec<Section<'a>>,
+    }
+    #[derive(serde::Deserialize)]
+    struct Section<'a> {
+        #[serde(borrow)]
+        block_states: Option<States<'a>>,
+    }
+    #[derive(serde::Deserialize)]
+    struct States<'a> {
+        #[serde(borrow)]
+        palette: Vec<State<'a>>,
+        #[serde(borrow)]
+        data: Option<fastnbt::borrow::LongArray<'a>>,
+    }
+    #[derive(serde::Deserialize)]
+    struct State<'a> {
+        #[serde(rename = "Name")]
+        name: &'a str,
+    }
+    let (mut by_name, mut counts) = (HashMap::<String, u64>::new(), Vec::new());
+    let regions = tally(files, |_, bytes| {
+        for chunk in fastanvil::Region::from_stream(Cursor::new(bytes))?.iter() {
+            let bytes = chunk?.data;
+            let sections = fastnbt::from_bytes::<Chunk<'_>>(&bytes)?.sections;
+            for States { palette, data } in sections.into_iter().filter_map(|section| section.block_states) {
+                let (bits, mut left) = (palette.len().next_power_of_two().ilog2().max(4), 4096);
+                counts.clear();
+                counts.resize(1 << bits, 0);
+                for long in data.iter().flat_map(|data| data.iter()) {
+                    let fields = left.min(64 / bits);
+                    (0..fields).for_each(|field| counts[(long >> (field * bits)) as usize & ((1 << bits) - 1)] += 1);
+                    left -= fields;
+                }
+                counts[0] += u64::from(left);
+                for (state, &count) in palette.iter().zip(&counts) {
+                    match by_name.get_mut(state.name) {
+                        Some(sum) => *sum += count,
+                        None => _ = by_name.insert(state.name.to_owned(), count),
+                    }
+                }
+            }
+        }
+        Ok(0)
+    })?;
+    by_name.retain(|name, _| !["minecraft:air", "minecraft:cave_air", "minecraft:void_air"].contains(&&**name));
+    Ok(Tally { count: by_name.values().sum(), ..regions })
+}
+
+/// Writes an uncompressed Sponge schematic of 200 million blocks, a byte for each.
+pub fn write_large_schematic(file: &Path) -> Result<Tally> {
+    use nbtkit::{NamedTag, NbtCompound, NbtFormat, NbtTag, NbtWriteOptions, nbt};
+    const BLOCKS: u32 = 200_000_000;
+    let palette = NbtCompound::from_iter((0..100).map(|index| (format!("bench:b{index}"), NbtTag::Int(index))));
+    let data =
+        NbtTag::ByteArray((0..BLOCKS).map(|cell| ((cell / 5).wrapping_mul(2_654_435_761) % 100) as i8).collect());
+    let root = nbt!({ "Version": 2, "Width": 1000i16, "Height": 200i16, "Length": 1000i16, "Palette": palette, "BlockData": data });
+    nbtkit::write_file(
+        file,
+        &NamedTag::new("Schematic", root.try_into()?),
+        &NbtWriteOptions::uncompressed(NbtFormat::Java),
+    )?;
+    Ok(Tally { count: BLOCKS.into(), left_out: 0 })
 }
 
 /// Sets `InhabitedTime` wherever a root has it, by fastanvil and fastnbt, and counts how often.

@@ -153,6 +153,15 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// Whether a quick look shows that a palette of `len` entries has every index.
+    pub fn is_surely_below(&self, len: usize) -> bool {
+        match self {
+            Self::Uniform | Self::Numeric(_) => true,
+            Self::Packed(packed) => packed.is_surely_below(len),
+            _ => false,
+        }
+    }
+
     /// Sets each of `counts` to how often its index occurs. The error is an index past its end.
     pub fn count(&self, len: usize, counts: &mut [u64]) -> Result<(), u32> {
         match (self, &mut *counts) {

@@ -9,6 +9,7 @@ use crate::game::chunk::{LEVEL, terrain_position};
 use crate::game::level::data_version;
 use crate::game::position::ChunkPos;
 use crate::node::Node;
+use crate::text::same_bytes;
 use crate::view::NbtRef;
 
 /// From 20w17a, before 1.16, no index spans two longs.
@@ -38,8 +39,10 @@ pub(super) fn read<'a>(
 ) -> Result<Option<Blocks<'a>>> {
     let level = root.get(LEVEL).filter(|level| level.as_compound().is_some());
     let data = level.unwrap_or(root);
-    let sections = SECTIONS.iter().take(if level.is_some() { 2 } else { 1 }).find_map(|key| data.get(key));
     let stored = terrain_position(root);
+    // Poi have `Sections` too.
+    let keys = if level.is_some() || stored.is_some() { &SECTIONS[..] } else { &SECTIONS[..1] };
+    let sections = keys.iter().find_map(|key| data.get(key));
     if stored.is_none() && sections.is_none_or(|sections| sections.elements().all(|section| section.get("Y").is_none()))
     {
         return Ok(None);
@@ -71,6 +74,19 @@ pub(super) fn read<'a>(
     Ok(Some(blocks))
 }
 
+/// The values of some keys in one pass, where a lookup of each would take a pass or two.
+#[inline(always)]
+fn pick<'a>(holder: NbtRef<'a>, keys: [&str; 2]) -> [Option<NbtRef<'a>>; 2] {
+    let mut values = [None; 2];
+    for (key, value) in holder.entries() {
+        let key = key.held_bytes().unwrap_or_default();
+        if let Some(at) = keys.iter().position(|own| same_bytes(key, own.as_bytes())) {
+            values[at] = Some(value);
+        }
+    }
+    values
+}
+
 fn read_section<'a>(
     blocks: &mut Blocks<'a>,
     section: NbtRef<'a>,
@@ -78,11 +94,12 @@ fn read_section<'a>(
     [x, z]: [i64; 2],
     [old, new]: [&'static Storage; 2],
 ) -> Result<()> {
-    let origin = || match section.get("Y").and_then(|y| i32::try_from(y.value().integer()?).ok()) {
+    let [y, holder] = pick(section, ["Y", new.within[0]]);
+    let origin = || match y.and_then(|y| i32::try_from(y.value().integer()?).ok()) {
         Some(y) => Ok([x, i64::from(y) * 16, z]),
         None => Err(Error::malformed("the section has no Y")),
     };
-    let (holder, storage) = match section.get(new.within[0]) {
+    let (holder, storage) = match holder {
         Some(holder) => (holder, new),
         None if blocks.layer == Layer::Biomes => return Ok(()),
         None if section.get(old.indices).is_some() => (section, old),
@@ -94,8 +111,9 @@ fn read_section<'a>(
         }
         None => return check_nothing_is_stored(section, &[]),
     };
-    let palette = blocks.add_palette(holder, storage.palette)?;
-    let longs = holder.get(storage.indices).filter(|_| palette.len() > 1 || !storage.omits_uniform);
+    let [palette, longs] = pick(holder, [storage.palette, storage.indices]);
+    let palette = blocks.add_entries(palette, storage.palette)?;
+    let longs = longs.filter(|_| palette.len() > 1 || !storage.omits_uniform);
     let longs = longs
         .map(|longs| longs.as_long_array().ok_or_else(|| unknown_form("the indices are no LongArray")))
         .transpose()?;

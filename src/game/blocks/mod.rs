@@ -19,6 +19,7 @@
 mod cells;
 mod chunk;
 mod clip;
+mod heights;
 mod packed;
 mod pattern;
 pub(crate) mod poi;
@@ -34,6 +35,7 @@ use std::fmt;
 use std::ops::Range;
 
 use cells::{Cells, Ids};
+pub(crate) use heights::Slab;
 pub use packed::{Packed, Packing};
 use pattern::Fit;
 pub use pattern::{BlockFilter, BlockPattern};
@@ -117,7 +119,11 @@ impl<'a> Blocks<'a> {
     }
 
     fn add_palette(&mut self, holder: NbtRef<'a>, key: &str) -> Result<Range<usize>> {
-        let entries = schematics::required(holder, key)?.as_list();
+        self.add_entries(holder.get(key), key)
+    }
+
+    fn add_entries(&mut self, palette: Option<NbtRef<'a>>, key: &str) -> Result<Range<usize>> {
+        let entries = palette.ok_or_else(|| Error::malformed(format_args!("`{key}` is missing")))?.as_list();
         self.add_states(entries.ok_or_else(|| state::unknown_form(format_args!("`{key}` is no list")))?.iter())
     }
 
@@ -277,60 +283,25 @@ impl<'a> Blocks<'a> {
         })
     }
 
-    /// As [`count`](Self::count), with each Y apart.
-    pub fn count_by_y(&self, filter: &BlockFilter, mut each: impl FnMut(BlockState<'a>, i64, u64)) -> Result<()> {
-        for volume in &self.volumes {
-            let (shape, palette) = (volume.shape, self.palette(volume));
-            let stride: u32 = shape
-                .order
-                .iter()
-                .skip_while(|&&axis| axis != 1)
-                .skip(1)
-                .map(|&axis| shape.size[axis])
-                .fold(1, u32::saturating_mul);
-            // Runs of one state at one height are the rule, and each costs one lookup.
-            let (mut counts, mut run, mut layer) = (hashbrown::HashMap::<(u32, u32), u64>::new(), ((0, 0), 0), (0, 0));
-            self.cells_in(volume, filter, |cell, index| {
-                if cell >= layer.1 {
-                    let number = cell / stride as usize;
-                    layer = (number as u32 % shape.size[1], (number + 1) * stride as usize);
-                }
-                if run.0 != (index, layer.0) {
-                    *counts.entry(run.0).or_default() += run.1;
-                    run = ((index, layer.0), 0);
-                }
-                run.1 += 1;
-                Ok(())
-            })?;
-            *counts.entry(run.0).or_default() += run.1;
-            let [wide, high, long] = shape.scale.map(u64::from);
-            for ((index, y), count) in counts.into_iter().filter(|&(_, count)| count > 0) {
-                let bottom = shape.origin[1] + i64::from(y) * high as i64;
-                palette
-                    .get(index)
-                    .into_iter()
-                    .for_each(|state| (0..high as i64).for_each(|up| each(state, bottom + up, count * wide * long)));
-            }
-        }
-        Ok(())
-    }
-
     /// Fails on an index that its palette lacks. Entries that are unused or repeated are no fault.
     pub fn validate(&self) -> Result<()> {
         let (all, mut counts) = (BlockFilter::all(), Vec::new());
-        let mut indexed =
-            self.volumes.iter().filter(|volume| !matches!(volume.cells, Cells::Numeric(_) | Cells::Uniform));
-        indexed.try_for_each(|volume| self.count_in(volume, &all, &mut counts, |_, _, _, _| {}))
+        let mut doubtful = self.volumes.iter().filter(|volume| !volume.cells.is_surely_below(volume.palette.len()));
+        doubtful.try_for_each(|volume| self.count_in(volume, &all, &mut counts, |_, _, _, _| {}))
     }
 }
 
 /// Checks the blocks and the biomes of whatever has them in a known form.
 pub(crate) fn check_blocks(root: NbtRef<'_>) -> Result<()> {
-    [Layer::Blocks, Layer::Biomes].into_iter().try_for_each(|layer| {
-        let checked =
-            Blocks::find(root, layer, None).and_then(|blocks| blocks.map_or(Ok(()), |blocks| blocks.validate()));
-        checked.or_else(|error| if error.kind() == crate::ErrorKind::UnsupportedFeature { Ok(()) } else { Err(error) })
-    })
+    for layer in [Layer::Blocks, Layer::Biomes] {
+        match Blocks::find(root, layer, None) {
+            Ok(Some(blocks)) => blocks.validate()?,
+            Ok(None) => break,
+            Err(error) if error.kind() == crate::ErrorKind::UnsupportedFeature => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn unknown_blocks() -> Error {

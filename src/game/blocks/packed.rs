@@ -179,6 +179,42 @@ impl<'a> Packed<'a> {
         })
     }
 
+    /// Whether every index is below `limit`, by a few steps for each word. Unused bits that are set, and
+    /// indices that span words, make it `false` too.
+    pub(super) fn is_surely_below(&self, limit: usize) -> bool {
+        let (bits, word_bits) = (self.bits, self.words.bits());
+        let excess = (1u64 << bits).saturating_sub(limit as u64);
+        if excess == 0 || (self.packing == Packing::Spanning && word_bits % bits != 0) {
+            return excess == 0;
+        }
+        // Every other index has room above it, into which `excess` carries one that is too large.
+        let ones = (0..word_bits / bits).step_by(2).fold(0u64, |ones, field| ones | 1 << (field * bits));
+        let (fields, excess) = (ones * ((1 << bits) - 1), ones * excess);
+        let add = |sums: u64, word: u64| sums | ((word & fields) + excess) | ((word >> bits & fields) + excess);
+        let sums = match self.words {
+            // The order of the bytes does not matter to nibbles.
+            Words::Big(words) if bits == 4 => words.iter().map(|&word| u64::from_ne_bytes(word)).fold(0, add),
+            Words::Big(words) => words.iter().map(|&word| u64::from_be_bytes(word)).fold(0, add),
+            words => (0..words.bytes().len() * 8 / word_bits as usize).map(|at| words.get(at)).fold(0, add),
+        };
+        sums & ones << bits == 0
+    }
+
+    /// Of a section: for each index that `counts` has, how often it occurs at each height.
+    pub(super) fn count_by_height(&self, counts: &mut [[u16; 16]]) {
+        if self.bits != 4 {
+            counts.fill([0; 16]);
+            let mut add = |cell: usize, index| counts.get_mut(index as usize).map(|row| row[cell / 256 % 16] += 1);
+            return self.iter().enumerate().for_each(|(cell, index)| _ = add(cell, index));
+        }
+        let cells = nibbles(self.words.bytes());
+        let halves = cells.as_chunks::<128>().0;
+        for (index, row) in (0..=u8::MAX).zip(counts) {
+            let count = |half: usize| u16::from(halves[half].iter().map(|&cell| u8::from(cell == index)).sum::<u8>());
+            *row = std::array::from_fn(|y| count(y) + count(y + 16));
+        }
+    }
+
     /// Sets each of `counts` to how often its index occurs. Indices past its end are not counted.
     pub(super) fn count(&self, counts: &mut [u64]) {
         let is_section = self.len == SECTION && counts.len() <= 1 << self.bits;
@@ -197,14 +233,21 @@ impl<'a> Packed<'a> {
 /// The cells of a section.
 pub(super) const SECTION: usize = 4096;
 
-/// Most sections have 16 states or fewer. With a byte for each cell, memchr counts a state in a few
-/// dozen vector steps, where a histogram takes 4,096 dependent ones for all of them.
-fn count_nibbles(bytes: &[u8], counts: &mut [u64]) {
+/// A section's low nibbles, and then its high ones, in a byte each.
+#[inline]
+fn nibbles(bytes: &[u8]) -> [u8; SECTION] {
     let mut cells = [0; SECTION];
     let (low, high) = cells.split_at_mut(SECTION / 2);
     for ((low, high), byte) in low.iter_mut().zip(high).zip(bytes) {
         (*low, *high) = (byte & 15, byte >> 4);
     }
+    cells
+}
+
+/// Most sections have 16 states or fewer. With a byte for each cell, memchr counts a state in a few
+/// dozen vector steps, where a histogram takes 4,096 dependent ones for all of them.
+fn count_nibbles(bytes: &[u8], counts: &mut [u64]) {
+    let cells = nibbles(bytes);
     for (index, count) in counts.iter_mut().enumerate() {
         *count = memchr::memchr_iter(index as u8, &cells).count() as u64;
     }

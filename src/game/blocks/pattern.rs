@@ -80,7 +80,7 @@ impl BlockPattern {
         let has_name = match (self.numeric, state.numeric()) {
             (Some((id, data)), Some((own_id, own_data))) => id == own_id && data.is_none_or(|data| data == own_data),
             (None, Some((0, _))) => short_name(&self.name) == "air",
-            (None, Some(_)) => !self.is_name(),
+            (None, Some(_)) => self.name == "*",
             (Some(_), None) => false,
             (None, None) => {
                 let name = state.name();

@@ -152,6 +152,7 @@ impl Replacement {
         clipped.try_for_each(|volume| blocks.count_stored(volume).map(drop))?;
         let mut root = NbtCompound::try_from(blocks.root.to_tag()?)?;
         let base = descend_mut(&mut root, blocks.base)?;
+        check_positions(blocks, base)?;
         changes.iter().try_for_each(|change| repack(blocks, change, home_of(blocks.form, base, change.volume)?))?;
         match (self.layer, blocks.form) {
             (Layer::Blocks, _) => upkeep::follow(blocks, &changes, base, &mut outcome)?,
@@ -181,10 +182,7 @@ impl Replacement {
             if indices.is_empty() {
                 continue;
             }
-            if matches!((volume.cells.stored(), target.numeric()), (Cells::Numeric(ids), Some((256.., _))) if ids.high.is_none() && volume.shape.size != [16; 3])
-            {
-                return Err(Error::new(ErrorKind::UnsupportedFeature, "this form has no room for an id above 255"));
-            }
+            check_room(blocks.form, volume, target)?;
             changes.push(Change {
                 volume,
                 palette: blocks.palette(volume),
@@ -207,6 +205,32 @@ impl Replacement {
     }
 }
 
+fn check_room(form: Form, volume: &Volume<'_>, target: BlockState<'_>) -> Result<()> {
+    let is_section = matches!(form, Form::Chunk(_)) && volume.shape.is_section();
+    let why = match (volume.cells.stored(), target.numeric()) {
+        (Cells::Numeric(ids), Some((256.., _))) if ids.high.is_none() && !is_section => {
+            "this form has no room for an id above 255"
+        }
+        (Cells::Numeric(_), _) | (_, None) => return Ok(()),
+        (_, Some(_)) => "the chunk has both palettes and numeric ids, and stays",
+    };
+    Err(Error::new(ErrorKind::UnsupportedFeature, why))
+}
+
+/// Volumes are found again by their positions, which must mean the same in the tree as in the view.
+fn check_positions(blocks: &Blocks<'_>, base: &NbtCompound) -> Result<()> {
+    let mut sections = chunk::SECTIONS.iter().filter_map(|key| base.get_list(key).ok()).flatten();
+    match blocks.form {
+        Form::Litematica if base.get_compound(REGIONS)?.len() != blocks.volumes.len() => {
+            Err(Error::malformed("two regions have one name, so their blocks cannot be told apart"))
+        }
+        Form::Chunk(_) if sections.any(|section| section.as_compound().is_none()) => {
+            Err(Error::malformed("a section is no compound"))
+        }
+        _ => Ok(()),
+    }
+}
+
 pub(super) fn descend_mut<'t>(compound: &'t mut NbtCompound, keys: &[&str]) -> Result<&'t mut NbtCompound> {
     keys.iter().try_fold(compound, |compound, key| compound.get_compound_mut(key))
 }
@@ -223,5 +247,5 @@ pub(super) fn home_of<'t>(form: Form, base: &'t mut NbtCompound, volume: &Volume
             .and_then(|(_, region)| region.as_compound_mut()),
         _ => Some(base),
     };
-    home.ok_or_else(|| Error::malformed("a key is repeated, so the blocks cannot be told apart"))
+    home.ok_or_else(|| Error::malformed("a section or a region is no compound"))
 }

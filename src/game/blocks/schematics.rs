@@ -35,6 +35,12 @@ const MCSTRUCTURE: Storage = Storage::new(&["palette", "default"], "block_palett
 pub(super) fn read(root: NbtRef<'_>, layer: Layer) -> Result<Option<Blocks<'_>>> {
     let (base, data): (&[_], _) = root.get("Schematic").map_or((&[], root), |inner| (&["Schematic"], inner));
     let has = |key| data.get(key).is_some();
+    // A mod's own data may have `Regions` too, and must not pass for a damaged schematic.
+    let is_litematica = |regions: NbtRef<'_>| {
+        (has("Metadata") && has("MinecraftDataVersion"))
+            || regions.entries().any(|(_, region)| region.get(LITEMATICA.palette).is_some())
+    };
+    let lists_blocks = || has(STRUCTURE.indices) || has(STRUCTURE_TEXT.indices);
     let form = match () {
         () if has("Width") && has("Height") && has("Length") => {
             if data.get(MCEDIT.indices).is_some_and(|blocks| blocks.as_compound().is_none()) {
@@ -43,9 +49,9 @@ pub(super) fn read(root: NbtRef<'_>, layer: Layer) -> Result<Option<Blocks<'_>>>
                 Form::Sponge
             }
         }
-        () if has(REGIONS) && (has("Metadata") || has("Version")) => Form::Litematica,
+        () if data.get(REGIONS).is_some_and(is_litematica) => Form::Litematica,
         () if has("size") && has("structure") => Form::McStructure,
-        () if has("size") && (has(STRUCTURE.palette) || has(VARIANTS)) => Form::Structure,
+        () if has("size") && (has(STRUCTURE.palette) || has(VARIANTS)) && lists_blocks() => Form::Structure,
         () => return Ok(None),
     };
     let mut blocks = Blocks::empty(root, layer, form, if form == Form::McStructure { &["structure"] } else { base });

@@ -50,6 +50,11 @@ impl Shape {
         Self { origin, size: [across; 3], scale: [16 / across; 3], order }
     }
 
+    /// Whether this has a cell for each block of a chunk's section, a height after the other.
+    pub fn is_section(&self) -> bool {
+        self.size == [16; 3] && self.order == YZX && self.origin[1] % 16 == 0
+    }
+
     pub fn len(&self) -> usize {
         self.size.iter().map(|&side| side as usize).product()
     }

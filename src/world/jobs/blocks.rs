@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use memchr::memmem::{self, Finder};
 
 use crate::error::{Error, Result};
-use crate::game::blocks::{BlockFilter, BlockState, Blocks, Layer, no_blocks};
+use crate::game::blocks::{BlockFilter, BlockState, Blocks, Layer, Slab, no_blocks};
 use crate::game::chunk::SIGN_OF_PALETTE;
 use crate::game::folders::{BESIDE_TERRAIN, OVERWORLD, name_of};
 use crate::game::position::ChunkPos;
@@ -160,33 +160,46 @@ pub(super) fn scan_blocks<T: Send>(
     tell(numeric, undecided, &mut consume)
 }
 
-/// By name or state: the count, and the count at each Y if that is wanted.
+/// The blocks of one name or state.
 #[derive(Default)]
-struct Counts(HashMap<String, (u64, HashMap<i64, u64>)>);
+struct Count {
+    total: u64,
+    /// By their bottoms, if heights are wanted.
+    slabs: HashMap<i64, Slab>,
+}
+
+impl Count {
+    fn add_slab(&mut self, bottom: i64, slab: Slab) {
+        self.total += slab.iter().sum::<u64>();
+        self.slabs.entry(bottom).or_default().iter_mut().zip(slab).for_each(|(sum, count)| *sum += count);
+    }
+}
+
+#[derive(Default)]
+struct Counts(HashMap<String, Count>);
 
 impl Counts {
     #[inline]
-    fn add(&mut self, grouping: Grouping, state: BlockState<'_>, y: Option<i64>, count: u64) {
+    fn of(&mut self, grouping: Grouping, state: BlockState<'_>) -> &mut Count {
         let name = if grouping.states { state.to_string().into() } else { state.name() };
-        let (total, by_y) = self.0.entry_ref(&*name).or_default();
-        *total += count;
-        y.into_iter().for_each(|y| *by_y.entry(y).or_default() += count);
+        self.0.entry_ref(&*name).or_default()
     }
 
     fn absorb(&mut self, other: Self) {
-        for (name, (count, heights)) in other.0 {
-            let (total, by_y) = self.0.entry(name).or_default();
-            *total += count;
-            heights.into_iter().for_each(|(y, count)| *by_y.entry(y).or_default() += count);
+        for (name, Count { total, slabs }) in other.0 {
+            let own = self.0.entry(name).or_default();
+            own.total += if slabs.is_empty() { total } else { 0 };
+            slabs.into_iter().for_each(|(bottom, slab)| own.add_slab(bottom, slab));
         }
     }
 
     /// Commonest first, and from the top down.
     fn into_rows(self, location: Option<Location>) -> impl Iterator<Item = BlockCount> {
         let mut names = Vec::from_iter(self.0);
-        names.sort_unstable_by(|(a, (a_count, _)), (b, (b_count, _))| b_count.cmp(a_count).then(a.cmp(b)));
-        names.into_iter().flat_map(move |(name, (total, by_y))| {
-            let mut rows = Vec::from_iter(by_y.into_iter().map(|(y, count)| (Some(y), count)));
+        names.sort_unstable_by(|(a_name, a), (b_name, b)| b.total.cmp(&a.total).then(a_name.cmp(b_name)));
+        names.into_iter().flat_map(move |(name, Count { total, slabs })| {
+            let heights = slabs.into_iter().flat_map(|(bottom, slab)| (bottom..).map(Some).zip(slab));
+            let mut rows = Vec::from_iter(heights.filter(|&(_, count)| count > 0));
             rows.sort_unstable_by(|a, b| b.cmp(a));
             rows.extend(rows.is_empty().then_some((None, total)));
             let location = location.clone();
@@ -209,18 +222,19 @@ pub(super) fn count_blocks(
     let (all, undecided) = (Mutex::new(Counts::default()), AtomicU64::new(0));
     let count = |counts: &mut Counts, root: &Visit<'_>, blocks: &Blocks<'_>, out: &mut Output<'_, '_, BlockCount>| {
         // A chunk that turns out to be damaged counts for nothing.
-        let mut found = Vec::with_capacity(128);
+        let (mut found, mut slabs) = (Vec::with_capacity(128), Vec::new());
         let left_out = match grouping.by {
             Some(By::Y) => blocks
-                .count_by_y(&query.filter, |state, y, count| found.push((state, Some(y), count)))
+                .count_in_slabs(&query.filter, |state, bottom, slab| slabs.push((state, bottom, slab)))
                 .and_then(|()| blocks.undecided(&query.filter)),
-            _ => blocks.count(&query.filter, |state, count| found.push((state, None, count))),
+            _ => blocks.count(&query.filter, |state, count| found.push((state, count))),
         };
         match left_out? {
             0 => {}
             count => _ = undecided.fetch_add(count, Relaxed),
         }
-        found.into_iter().for_each(|(state, y, count)| counts.add(grouping, state, y, count));
+        found.into_iter().for_each(|(state, count)| counts.of(grouping, state).total += count);
+        slabs.into_iter().for_each(|(state, bottom, slab)| counts.of(grouping, state).add_slab(bottom, slab));
         if grouping.by == Some(By::Chunk) {
             std::mem::take(counts).into_rows(Some(root.location())).try_for_each(|row| out.send(row))?;
         }

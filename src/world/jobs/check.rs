@@ -131,7 +131,12 @@ impl Inspector<'_, '_, '_> {
 
     /// Returns whether they are sound.
     fn blocks(&mut self, root: NbtRef<'_>) -> Result<bool> {
-        check_blocks(root).map(|()| true).or_else(|error| self.send(Verdict::BadBlocks, error.cause()).map(|()| false))
+        match check_blocks(root) {
+            Err(error) if error.kind() == ErrorKind::MalformedData => {
+                self.send(Verdict::BadBlocks, error.cause()).map(|()| false)
+            }
+            checked => checked.map(|()| true),
+        }
     }
 
     fn file(&mut self, part: &Part<'_>, loader: &mut Loader) -> Result<()> {

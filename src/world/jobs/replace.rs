@@ -10,7 +10,7 @@ use super::prune::above;
 use crate::edit::{Patch, Plan};
 use crate::error::{Error, ErrorKind, InFile, Result};
 use crate::game::blocks::poi::ChangedSections;
-use crate::game::blocks::{Outcome, Replaced, Replacement};
+use crate::game::blocks::{Layer, Outcome, Replaced, Replacement};
 use crate::game::files::is_live_region;
 use crate::game::folders::POI;
 use crate::game::position::ChunkPos;
@@ -78,8 +78,10 @@ pub(super) fn replace_blocks(
         consume(Event::Note(Note::DefaultStates(replaced.undecided)))?;
     }
     if replaced.refused > 0 {
-        let why =
-            "stay as they are: a name cannot be held to a numeric id, so give names for some and numbers for others";
+        let why = match replacement.layer {
+            Layer::Biomes => "stay as they are: their biomes are numbers, as before 1.18",
+            Layer::Blocks => "stay as they are: replace numeric ids with numbers, and names with names",
+        };
         consume(Event::Failed(Error::new(
             ErrorKind::UnsupportedFeature,
             format_args!("{} of the chunks or schematics {why}", replaced.refused),

@@ -10,8 +10,13 @@ fn main() -> peers::Result<()> {
     let tally = match &arguments[..] {
         [name, folder] if name == "floor" => programs::floor(&files(folder)?),
         [name, folder] if name == "count" => programs::count_with_mca(&files(folder)?),
+        [name, folder] if name == "blocks" => programs::blocks_with_fastanvil(&files(folder)?),
+        [name, file] if name == "schematic" => programs::write_large_schematic(Path::new(file)),
         [name, folder, ticks] if name == "set" => programs::set_with_fastanvil(&files(folder)?, ticks.parse()?),
-        _ => Err("usage: programs floor DIR | count DIR | set DIR TICKS (which changes DIR)".into()),
+        _ => Err(
+            "usage: programs floor DIR | count DIR | blocks DIR | schematic FILE | set DIR TICKS (which changes DIR)"
+                .into(),
+        ),
     }?;
     println!("{}", tally.count);
     if tally.left_out > 0 {
