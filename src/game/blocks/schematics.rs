@@ -117,6 +117,9 @@ fn sponge<'a>(blocks: &mut Blocks<'a>, data: NbtRef<'a>) -> Result<()> {
         None => return Err(unknown_form("the schematic has a size, and neither `Blocks` nor `BlockData`")),
     };
     if is_biomes && !is_third {
+        if shape.size[1] == 0 {
+            return Ok(());
+        }
         (shape.scale[1], shape.size[1]) = (shape.size[1], 1);
     }
     let (first, mut len) = (blocks.states.len(), 0);

@@ -140,6 +140,16 @@ fn biomes_are_counted_in_blocks_whatever_their_cells() {
 }
 
 #[test]
+fn a_column_of_biomes_has_the_height_of_its_schematic() {
+    for (height, counts) in [(3, &[6][..]), (0, &[])] {
+        let text = format!("{{Width:2s,Height:{height}s,Length:1s,BiomePalette:{{a:0}},BiomeData:[B;0b,0b]}}");
+        let document = java(&tag(&text));
+        let tally = Blocks::biomes_of(document.root().unwrap()).unwrap().tally(&BlockFilter::all()).unwrap();
+        assert_eq!(Vec::from_iter(tally.into_values()), counts);
+    }
+}
+
+#[test]
 fn an_unknown_form_is_never_air() {
     let filler = format!("[B;{}]", ["1b"; 64].join(","));
     for text in [
