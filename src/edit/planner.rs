@@ -104,16 +104,12 @@ impl Planner<'_> {
         let mut within = Within::default();
         let takes_any = matches!(action, Action::Set(_) | Action::Update(_)) && takes_any(tag);
         path.children(tag, states, watch, |child, states| {
-            let found = found.child(child.step, child.value);
-            match self.tag(&found, states, takes_any, watch, admits).map_err(|error| error.within(child.step))? {
-                Some(patch) => self.record(&mut within, &child, patch),
-                None => Ok(()),
+            match self.tag(&found.child(child.step, child.value), states, takes_any, watch, admits) {
+                Ok(None) => Ok(()),
+                planned => self.record(&mut within, &child, planned),
             }
         })?;
-        if tag.kind() == TagKind::Compound {
-            self.add_missing(tag, states, &mut within, || admits(found))?;
-        }
-        self.conclude(tag, is_result, is_open, &mut within)
+        self.conclude(tag, states, is_result, is_open, &mut within, &|| admits(found))
     }
 
     /// Kept apart from the recursion, whose frames it would enlarge.
@@ -121,10 +117,15 @@ impl Planner<'_> {
     fn conclude<'a>(
         &mut self,
         tag: impl Node<'a>,
+        states: States,
         is_result: bool,
         is_open: bool,
         within: &mut Within,
+        is_admitted: &impl Fn() -> bool,
     ) -> Result<Option<Patch>> {
+        if tag.kind() == TagKind::Compound {
+            self.add_missing(tag, states, within, is_admitted)?;
+        }
         self.finish(tag, is_result, within)?;
         let inner = mem::take(within).into_patch();
         match &self.edit.action {
@@ -155,7 +156,8 @@ impl Planner<'_> {
     }
 
     #[inline(never)]
-    fn record<N>(&mut self, within: &mut Within, child: &Child<'_, N>, patch: Patch) -> Result<()> {
+    fn record<N>(&mut self, within: &mut Within, child: &Child<'_, N>, planned: Result<Option<Patch>>) -> Result<()> {
+        let Some(patch) = planned.map_err(|error| error.within(child.step))? else { return Ok(()) };
         self.budget.spend(if within.children.is_empty() { 2 * PATCH_COST } else { PATCH_COST })?;
         let patch = match patch {
             Patch::Within(_) if child.is_wrapped => {
@@ -199,7 +201,6 @@ impl Planner<'_> {
         self.changed(old, new)
     }
 
-    #[inline(never)]
     fn add_missing<'a, N: Node<'a>>(
         &mut self,
         compound: N,

@@ -203,7 +203,7 @@ fn every_condition_must_hold() {
 
 #[test]
 fn a_condition_needs_all_three_parts() {
-    for text in ["", "count", "count>", "=1", "count~1", "count={"] {
+    for text in ["", "count", "count>", "=1", "count?1", "count={"] {
         fails(text.parse::<Condition>(), MalformedData);
     }
 }

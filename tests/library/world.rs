@@ -339,3 +339,33 @@ fn restore_copies_one_chunk_back() {
     assert_eq!(actions(&restore(SaveOptions::default()).1), [(at, Action::Restore)]);
     assert_eq!((restore(SaveOptions::in_place()).0.files, world.ticks()), (1, vec![0, 1, 9]));
 }
+
+#[test]
+fn an_area_reads_the_chunks_that_it_touches_and_prunes_those_that_it_covers() {
+    let world = World::new(2, 100);
+    let all = Vec::from_iter((0..2).flat_map(|region| (0..100).map(move |cell| position(region, cell))));
+    for [x1, z1, x2, z2] in [[0, 0, 0, 0], [-9, -9, 31, 16], [497, 15, 560, 48], [-1, 16, 9999, 47], [0, 999, 99, 9999]]
+    {
+        let inside = |chunk: &ChunkPos| {
+            let (xs, zs) = (chunk.x * 16..chunk.x * 16 + 16, chunk.z * 16..chunk.z * 16 + 16);
+            xs.filter(|x| (x1..=x2).contains(x)).count() * zs.filter(|z| (z1..=z2).contains(z)).count()
+        };
+        let those =
+            |is_wanted: fn(usize) -> bool| Vec::from_iter(all.iter().copied().filter(|it| is_wanted(inside(it))));
+        let area = Area::columns([x2.into(), z1.into()], [x1.into(), z2.into()]);
+        assert_eq!(area.to_string().parse::<Area>().unwrap(), area);
+        let (walk, mut read) = (Walk::new([world.0.path()]).in_area(area), Vec::new());
+        walk.scan(|visit, out| out.send(visit.chunk()), |event| event.item().map(|it| read.extend(it.flatten())))
+            .unwrap();
+        assert_eq!((walk.coverage().chunks as usize, &read), (read.len(), &those(|blocks| blocks > 0)));
+        let pruned = |walk: &Walk, keep: &[Area]| {
+            let mut chunks = Vec::new();
+            let list =
+                |event: Event<ChunkChange>| event.item().map(|it| chunks.extend(it.and_then(|it| it.location.chunk)));
+            walk.prune_all(keep, &SaveOptions::default(), list).unwrap();
+            chunks
+        };
+        assert_eq!(pruned(&walk, &[]), those(|blocks| blocks == 256));
+        assert_eq!(pruned(&Walk::new([world.0.path()]), &[area]), those(|blocks| blocks == 0));
+    }
+}
