@@ -199,6 +199,11 @@ pub(crate) fn origin_in_name(path: &Path) -> Option<ChunkPos> {
     Some(ChunkPos::new(coordinates.next()??, coordinates.next()??))
 }
 
+/// Where the game keeps the state before its last save of the world's settings or of a player.
+pub(crate) fn previous_save(file: &Path) -> Option<PathBuf> {
+    lowercase_name(file).ends_with(".dat").then(|| file.with_extension("dat_old"))
+}
+
 /// The region beside an external chunk, `c.X.Z.mcc`, that points to it.
 pub(crate) fn region_of_external(file: &Path) -> Option<PathBuf> {
     let (x, z) = name_of(file).strip_prefix("c.")?.strip_suffix(".mcc")?.split_once('.')?;

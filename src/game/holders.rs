@@ -44,7 +44,7 @@ impl Holders {
     }
 }
 
-fn block_of(tag: NbtRef<'_>) -> Option<[i64; 3]> {
+pub(super) fn block_of(tag: NbtRef<'_>) -> Option<[i64; 3]> {
     if let Some(pos) = tag.get("Pos").filter(|pos| pos.elements().len() == 3) {
         let mut numbers = pos.elements().map(|number| number.value().number().map(|number| number.floor() as i64));
         return Some([numbers.next()??, numbers.next()??, numbers.next()??]);
@@ -54,7 +54,7 @@ fn block_of(tag: NbtRef<'_>) -> Option<[i64; 3]> {
     Some([x?, y?, z?]).filter(|_| tag.get("id").is_some())
 }
 
-fn named_dimension(tag: NbtRef<'_>) -> Option<String> {
+pub(super) fn named_dimension(tag: NbtRef<'_>) -> Option<String> {
     let dimension = tag.get("ender_pearl_dimension").or_else(|| tag.get("Dimension"))?;
     dimension.value().integer().map(numbered_dimension).or_else(|| Some(dimension.to_str().ok()?.into_owned()))
 }

@@ -13,5 +13,6 @@ pub(crate) mod holders;
 pub(crate) mod kept;
 pub(crate) mod level;
 pub(crate) mod palette;
+pub(crate) mod players;
 pub(crate) mod position;
 pub(crate) mod schematic;

@@ -73,7 +73,7 @@ impl WorldLock {
             if !starts_a_world(folder) && !folder.join(DATABASE_LOCK).is_file() {
                 continue;
             }
-            let world = fs::canonicalize(folder).in_file(folder)?;
+            let world = paths::canonical(folder).in_file(folder)?;
             let mut held = held();
             match held.iter_mut().find(|held| held.world == world) {
                 Some(held) => held.users += 1,

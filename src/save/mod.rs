@@ -18,7 +18,7 @@ pub(crate) use journal::{Fingerprint, History, JOURNAL, Journal};
 pub use lock::WorldLock;
 pub(crate) use os::sync as sync_file;
 pub(crate) use owner::create_folders_for;
-pub(crate) use paths::{absolute, folder_of, is_same_file, resolve};
+pub(crate) use paths::{absolute, canonical, folder_of, is_same_file, resolve};
 pub(crate) use staged::{Staged, check_removable, remove_file};
 pub use stamp::Stamp;
 pub(crate) use stamp::output_exists;

@@ -10,17 +10,27 @@ pub(crate) fn absolute(path: &Path) -> PathBuf {
     let last_dots = path.ancestors().find(|ancestor| ancestor.components().next_back() == Some(Component::ParentDir));
     let resolved = last_dots.and_then(|dots| {
         // The folder before the dots may not exist yet.
-        let above = fs::canonicalize(dots).ok().or_else(|| Some(absolute(dots.parent()?).parent()?.to_owned()))?;
+        let above = canonical(dots).ok().or_else(|| Some(absolute(dots.parent()?).parent()?.to_owned()))?;
         Some(above.join(path.strip_prefix(dots).ok()?))
     });
     resolved.unwrap_or(path)
 }
 
+/// As `fs::canonicalize`, without the `\\?\` of Windows, which no other path starts with. The
+/// standard library adds that again where a path is too long to do without.
+pub(crate) fn canonical(path: &Path) -> io::Result<PathBuf> {
+    let real = fs::canonicalize(path)?;
+    let plain = match real.to_str().filter(|_| cfg!(windows)).and_then(|text| text.strip_prefix(r"\\?\")) {
+        Some(drive) if drive.get(1..2) == Some(":") => Some(drive.into()),
+        other => other.and_then(|text| text.strip_prefix(r"UNC\")).map(|share| format!(r"\\{share}").into()),
+    };
+    Ok(plain.unwrap_or(real))
+}
+
 /// The real place of a path that may not exist yet.
 pub(crate) fn resolve(path: &Path) -> PathBuf {
     let path = absolute(path);
-    let real =
-        path.ancestors().find_map(|above| Some(fs::canonicalize(above).ok()?.join(path.strip_prefix(above).ok()?)));
+    let real = path.ancestors().find_map(|above| Some(canonical(above).ok()?.join(path.strip_prefix(above).ok()?)));
     real.unwrap_or(path)
 }
 

@@ -16,6 +16,8 @@ mod number;
 mod outline;
 mod parser;
 mod place;
+#[cfg(feature = "world")]
+mod revision;
 mod string;
 
 use std::io;
@@ -27,6 +29,8 @@ pub(crate) use literal::Shape;
 pub(crate) use outline::Outline;
 pub(crate) use parser::Parser;
 pub(crate) use place::{Place, Retyping, takes_any, type_change};
+#[cfg(feature = "world")]
+pub(crate) use revision::revised;
 
 use crate::error::Result;
 use crate::limits::{DEFAULT_DEPTH, DEFAULT_SIZE, Limits};

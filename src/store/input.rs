@@ -1,9 +1,11 @@
 //! Where a store's bytes come from.
 
-use std::fmt;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::{fmt, fs};
+
+use crate::text::glob_matches;
 
 /// A file, a folder or a stream for a [`Walk`](crate::world::Walk).
 ///
@@ -25,6 +27,29 @@ impl Input {
     /// A file or a folder.
     pub fn path(path: impl AsRef<Path>) -> Self {
         Self { path: path.as_ref().into(), stream: None }
+    }
+
+    /// The paths that fit a pattern, in order, for systems whose shells do not expand one. In each name `*`
+    /// stands for any text, and case is ignored. A pattern that nothing fits stands for itself.
+    pub fn matching(pattern: impl AsRef<Path>) -> Vec<Self> {
+        let mut paths = vec![PathBuf::new()];
+        for part in pattern.as_ref().components() {
+            let wanted = part.as_os_str().to_string_lossy().to_lowercase();
+            if !wanted.contains('*') {
+                paths.iter_mut().for_each(|path| path.push(part));
+                continue;
+            }
+            let children = |folder: &PathBuf| {
+                let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+                let names = entries.map(|entry| entry.file_name());
+                let fitting = names.filter(|name| glob_matches(&wanted, &name.to_string_lossy().to_lowercase()));
+                Vec::from_iter(fitting.map(|name| folder.join(name)))
+            };
+            paths = paths.iter().flat_map(children).collect();
+        }
+        paths.retain(|path| path.symlink_metadata().is_ok());
+        paths.sort();
+        if paths.is_empty() { vec![Self::path(pattern)] } else { paths.into_iter().map(Self::path).collect() }
     }
 
     /// A stream, such as standard input, which the first job reads to its end. Locations call it `name`.

@@ -12,7 +12,7 @@ use crate::compress::{Compression, Inflater};
 use crate::error::{Error, ErrorKind};
 use crate::game::files::{CUBIC_TERRAIN, FileKind, classify, is_lock};
 use crate::game::folders::{BESIDE_TERRAIN, LEVEL_FILE, SESSION_LOCK, is_database, name_of};
-use crate::save::folder_of;
+use crate::save::{canonical, folder_of};
 use crate::store::Input;
 
 /// What listing found, in the order of the walk.
@@ -86,7 +86,7 @@ impl Listing {
             return self.listed.push(Listed::Source(Source::of(input.clone())));
         }
         let input = &*input.path;
-        let real = fs::canonicalize(input).unwrap_or_else(|_| input.to_owned());
+        let real = canonical(input).unwrap_or_else(|_| input.to_owned());
         let name = name_of(input).to_ascii_lowercase();
         match fs::metadata(input) {
             Ok(metadata) if metadata.is_dir() => {
@@ -155,7 +155,7 @@ impl Listing {
                 continue;
             }
             let path = folder.join(name);
-            let real = if file_type.is_symlink() { fs::canonicalize(&path) } else { Ok(real.join(name)) };
+            let real = if file_type.is_symlink() { canonical(&path) } else { Ok(real.join(name)) };
             match real.and_then(|real| Ok((fs::metadata(&real)?, real))) {
                 Ok((metadata, real)) if metadata.is_dir() => self.folder(&path, real, input),
                 Ok(_) if kind == FileKind::Linear => linear += 1,

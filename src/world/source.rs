@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::game::files::origin_in_name;
 use crate::game::folders::{OVERWORLD, dimension_of, world_of};
-use crate::save::absolute;
+use crate::save::{absolute, canonical};
 use crate::store::Input;
 
 #[derive(Clone)]
@@ -22,7 +22,7 @@ impl Whereabouts {
 
     pub fn of(file: &Path) -> Self {
         let by_name = absolute(file);
-        let by_link = world_of(&by_name).is_none().then(|| file.canonicalize().ok()).flatten();
+        let by_link = world_of(&by_name).is_none().then(|| canonical(file).ok()).flatten();
         let file = by_link.filter(|real| world_of(real).is_some()).unwrap_or(by_name);
         let world = world_of(&file);
         Self { dimension: dimension_of(&file, world), world: world.map(Path::to_owned) }

@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::game::files::{is_player_file, is_region_name};
 use crate::game::folders::{LEVEL_FILE, is_inside_a_world, world_of};
 use crate::game::level::{single_player, uuid_of};
-use crate::save::{Backup, Stamp, WorldLock, absolute, is_same_file, output_exists};
+use crate::save::{Backup, Stamp, WorldLock, absolute, canonical, is_same_file, output_exists};
 use crate::store::{Committed, Rewrite, StagedStore, Target, read_if_present};
 use crate::view::NbtRef;
 
@@ -73,7 +73,7 @@ impl SaveOptions {
     /// Whether the backup's folder exists inside a world, whose later walks would then include it.
     #[must_use]
     pub fn has_backup_inside_a_world(&self) -> bool {
-        self.backup.as_ref().and_then(|folder| folder.canonicalize().ok()).is_some_and(|real| is_inside_a_world(&real))
+        self.backup.as_ref().and_then(|folder| canonical(folder).ok()).is_some_and(|real| is_inside_a_world(&real))
     }
 }
 

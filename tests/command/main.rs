@@ -5,6 +5,7 @@
 
 mod answers;
 mod blocks;
+mod by_hand;
 mod check;
 mod contention;
 mod convert;

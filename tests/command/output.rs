@@ -139,7 +139,7 @@ fn each_command_has_an_example_in_its_help_and_completions() {
     let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
     let names = listed.filter_map(|line| line[2..].split(' ').next()).filter(|name| !["", "help"].contains(name));
     let names: Vec<_> = names.collect();
-    assert_eq!(names.len(), 17);
+    assert_eq!(names.len(), 18);
     for name in names {
         assert!(dir.ok(&format!("{name} --help")).contains(&format!("\n  nbtkit {name} ")), "{name}");
         assert!(completions.contains(name));

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use anstream::AutoStream;
 use indicatif::{ProgressBar, ProgressStyle};
-use nbtkit::world::{Event, Input, Walk};
+use nbtkit::world::{Event, Walk};
 use nbtkit::{Error, Printable, Result};
 
 use crate::columns::{Columns, clipped};
@@ -92,9 +92,7 @@ impl Console {
     /// A walk with the common flags.
     pub fn walk(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Walk {
         let (state, shows_bar) = (Arc::clone(&self.state), io::stderr().is_terminal());
-        let input =
-            |path: &Path| if path == Path::new("-") { Input::stream(path, io::stdin()) } else { Input::path(path) };
-        let mut walk = Walk::of(inputs.into_iter().map(|path| input(path.as_ref())))
+        let mut walk = Walk::of(inputs.into_iter().flat_map(|path| crate::shell::inputs(path.as_ref())))
             .extensions(&self.flags.extensions)
             .options(self.flags.read_options())
             .threads(self.flags.threads.unwrap_or(0));

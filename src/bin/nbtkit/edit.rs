@@ -1,6 +1,6 @@
 //! `nbtkit set`, `merge`, `insert` and `remove`, which differ only in the edit that they build.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use nbtkit::world::Event;
@@ -9,6 +9,7 @@ use nbtkit::{Edit, Error, Literal, Missing, NbtPath, Result};
 use crate::Outcome;
 use crate::advice::with_flags;
 use crate::console::Console;
+use crate::editor::read_text;
 use crate::flags::{Where, parse, usage_error};
 use crate::line::Pieces;
 use crate::saving::{SaveFlags, count};
@@ -39,7 +40,7 @@ pub struct Set {
 pub struct Merge {
     /// What to merge into, as for `get`; . is the root
     path: String,
-    /// SNBT
+    /// SNBT, or @FILE or @- to read it
     compound: String,
     #[command(flatten)]
     flags: ValueFlags,
@@ -76,7 +77,7 @@ pub struct Remove {
 
 #[derive(clap::Args)]
 struct ValueArgs {
-    /// SNBT, such as 20, 1b, '"a string"' or '[0,64,0]'
+    /// SNBT, such as 20, 1b, '"a string"' or '[0,64,0]'; @FILE reads it from a file, and @- from standard input
     #[arg(allow_hyphen_values = true)]
     value: String,
     /// Take VALUE as a plain string
@@ -116,14 +117,14 @@ struct Target {
 }
 
 impl ValueArgs {
-    fn literal(&self) -> Result<Literal> {
+    fn literal(&self, target: &Target) -> Result<Literal> {
         if self.text {
             return Ok(self.value.as_str().into());
         }
         if self.value.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic)) {
             return Err(usage_error(format_args!("unknown flag {}; if it is the value, add --text", self.value)));
         }
-        parse("value", &self.value).map_err(|error| {
+        target.literal("value", &self.value).map_err(|error| {
             Error::new(error.kind(), format_args!("{}; for a plain string, add --text", with_flags(&error)))
         })
     }
@@ -131,21 +132,21 @@ impl ValueArgs {
 
 impl Set {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let value = self.value.literal()?;
+        let value = self.value.literal(&self.target)?;
         self.target.run(console, &self.path, Some(self.value.flags), |path| Edit::set(path, value))
     }
 }
 
 impl Merge {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let compound: Literal = parse("compound", &self.compound)?;
+        let compound: Literal = self.target.literal("compound", &self.compound)?;
         self.target.run(console, &self.path, Some(self.flags), |path| Edit::merge(path, compound))
     }
 }
 
 impl Insert {
     pub fn run(self, console: &Console) -> Result<Outcome> {
-        let value = self.value.literal()?;
+        let value = self.value.literal(&self.target)?;
         self.target
             .run(console, &self.path, Some(self.value.flags), |path| Edit::insert(path, self.at.unwrap_or(-1), value))
     }
@@ -158,6 +159,19 @@ impl Remove {
 }
 
 impl Target {
+    /// An argument's own SNBT, or that of the file that it names after `@`.
+    fn literal(&self, what: &str, argument: &str) -> Result<Literal> {
+        let text = match argument.strip_prefix('@') {
+            None => return parse(what, argument),
+            Some("-") if self.inputs.iter().any(|input| input == Path::new("-")) => {
+                return Err(usage_error("standard input can be read only once, so it is the value or an input"));
+            }
+            Some("-") => std::io::read_to_string(std::io::stdin())?,
+            Some(file) => read_text(file.as_ref())?,
+        };
+        parse(what, text.trim_start_matches('\u{FEFF}').trim_end())
+    }
+
     /// `flags` is `None` for a command without a value.
     fn run(
         &self,

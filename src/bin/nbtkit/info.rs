@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use nbtkit::world::{FileInfo, Info, RegionInfo, WorldInfo};
+use nbtkit::world::{FileInfo, Info, PlayerInfo, RegionInfo, WorldInfo};
 use nbtkit::{NbtList, NbtTag, Result};
 
 use crate::Outcome;
 use crate::console::Console;
 use crate::line::Line;
 
-/// Describe files, regions and worlds
+/// Describe worlds, their players, files and regions
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  nbtkit info world")]
 pub struct Args {
@@ -23,16 +23,7 @@ impl Args {
         let describe = |info: &Info| {
             console.line(|line| if console.look.json { record(line, info) } else { sentence(line, info) })
         };
-        let mut worlds = Vec::new();
-        console.walk(&self.inputs).info(|event| match console.item(event) {
-            // After the files, where a reader of a long listing sees them.
-            Some(world @ Info::World(_)) => {
-                worlds.push(world);
-                Ok(())
-            }
-            other => other.as_ref().map_or(Ok(()), describe),
-        })?;
-        worlds.iter().try_for_each(describe)?;
+        console.walk(&self.inputs).info(|event| console.item(event).as_ref().map_or(Ok(()), describe))?;
         Ok(Outcome::Done)
     }
 }
@@ -63,6 +54,12 @@ fn sentence(line: &mut Line<'_>, info: &Info) -> Result<()> {
             facts.extend((!names.is_empty()).then(|| format!("dimensions {}", names.join(" "))));
             (&**folder, facts)
         }
+        Info::Player(PlayerInfo { file, uuid, name, position, .. }) => {
+            let mut facts = vec![uuid.as_ref().map_or("player".into(), |uuid| format!("player {uuid}"))];
+            facts.extend(name.iter().map(|name| format!("{name:?}")));
+            facts.extend(position.iter().map(|position| format!("at {position}")));
+            (&**file, facts)
+        }
         _ => return Ok(()),
     };
     line.file(file)?.text("", &facts.join(", ")).map(drop)
@@ -92,6 +89,12 @@ fn record(line: &mut Line<'_>, info: &Info) -> Result<()> {
             optional(line, "version", info.version.as_deref().map(NbtTag::from))?;
             optional(line, "dimensions", Some(info.dimensions.iter().cloned().collect::<NbtList>().into()))?;
             line.plain("players", info.players).map(drop)
+        }
+        Info::Player(info) => {
+            line.text("player", &info.file.to_string_lossy())?;
+            optional(line, "uuid", info.uuid.as_deref().map(NbtTag::from))?;
+            optional(line, "name", info.name.as_deref().map(NbtTag::from))?;
+            line.position(info.position.as_ref()).map(drop)
         }
         _ => Ok(()),
     }

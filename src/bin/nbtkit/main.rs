@@ -10,9 +10,11 @@ mod convert;
 mod diff;
 mod du;
 mod edit;
+mod editor;
 mod find;
 mod flags;
 mod get;
+mod help;
 mod highlight;
 mod info;
 mod line;
@@ -28,7 +30,7 @@ mod show;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use console::Console;
 use flags::Common;
 use nbtkit::Result;
@@ -68,6 +70,7 @@ enum Command {
     Merge(edit::Merge),
     Insert(edit::Insert),
     Remove(edit::Remove),
+    Edit(editor::Args),
     Replace(replace::Args),
     Prune(prune::Args),
     Restore(restore::Args),
@@ -110,6 +113,7 @@ fn run(Cli { command, common }: Cli) -> ExitCode {
         Command::Merge(args) => args.run(console),
         Command::Insert(args) => args.run(console),
         Command::Remove(args) => args.run(console),
+        Command::Edit(args) => args.run(console),
         Command::Replace(args) => args.run(console),
         Command::Prune(args) => args.run(console),
         Command::Restore(args) => args.run(console),
@@ -126,7 +130,8 @@ fn completions(shell: clap_complete::Shell, mut console: &Console) -> Result<Out
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = help::trimmed(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     // A file-size limit then fails the write, which cleans up, and does not kill the process.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());

@@ -95,8 +95,15 @@ impl Args {
 
     /// A map of every chunk, since those outside an area stay too.
     fn map_of_all(&self, console: &Console) -> Result<Option<Map>> {
-        self.map
-            .start(|| console.flags.dimension.iter().fold(Walk::new(&self.inputs), |walk, it| walk.in_dimension(it)))
+        self.map.start(|| {
+            console
+                .flags
+                .dimension
+                .iter()
+                .fold(Walk::of(self.inputs.iter().flat_map(|path| crate::shell::inputs(path))), |walk, it| {
+                    walk.in_dimension(it)
+                })
+        })
     }
 
     pub fn run(self, mut console: &Console) -> Result<Outcome> {

@@ -26,7 +26,7 @@ pub struct Args {
     copy: PathBuf,
     /// The world to put them in
     world: PathBuf,
-    /// Restore every chunk that `check` finds damaged
+    /// Restore every chunk and file that `check` finds damaged
     #[arg(long)]
     damaged: bool,
     /// Undo the runs that were given --backup BACKUP: put back what they saved, delete what they created
@@ -55,7 +55,8 @@ impl Args {
             )?,
             _ => return Err(usage_error("say what to restore: --chunk X,Z, --area X1,Z1:X2,Z2, --damaged or --all")),
         };
-        self.save.summarise(console, summary, ["restore", "restored"], &count(summary.documents, "chunk"))
+        let chunks = if summary.documents == 0 { String::new() } else { count(summary.documents, "chunk") };
+        self.save.summarise(console, summary, ["restore", "restored"], &chunks)
     }
 
     fn undo(&self, console: &Console) -> Result<Outcome> {

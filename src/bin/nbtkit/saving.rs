@@ -35,6 +35,10 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 impl SaveFlags {
+    pub fn in_place(backup: Option<PathBuf>, force: bool) -> Self {
+        Self { write: true, output: None, overwrite: false, backup, force }
+    }
+
     pub fn options(&self) -> SaveOptions {
         let destination = match &self.output {
             Some(_) if self.is_to_stdout() => Destination::Bytes,
@@ -93,9 +97,10 @@ impl SaveFlags {
         }
         console.end_preview()?;
         self.state_areas(console, "area", console.flags.area)?;
-        let what = format!("{what}{}{}", if what.is_empty() { "" } else { " in " }, count(files, "file"));
+        let is_of_files = what.is_empty();
+        let what = format!("{what}{}{}", if is_of_files { "" } else { " in " }, count(files, "file"));
         let undo = if is_preview || files == 0 { None } else { self.undo_command() };
-        match (matches, documents) {
+        match (matches, documents.max(if is_of_files { files } else { 0 })) {
             _ if self.is_to_stdout() => {}
             _ if console.look.json => console.line(|line| {
                 line.plain("written", !is_preview)?.plain("matches", matches)?.plain("documents", documents)?;

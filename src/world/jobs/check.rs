@@ -1,6 +1,7 @@
 //! Reads everything, and says what is wrong.
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::compress::Compression;
@@ -8,7 +9,7 @@ use crate::error::{Error, ErrorKind, Reason, Result};
 use crate::file::{Format, Layout, NbtReadOptions, Reader, not_a_compound};
 use crate::game::blocks::check_blocks;
 use crate::game::chunk::stored_position;
-use crate::game::files::needs_gzip;
+use crate::game::files::{needs_gzip, previous_save};
 use crate::game::position::ChunkPos;
 use crate::index::Indexed;
 use crate::kind::TagKind;
@@ -54,6 +55,8 @@ pub struct Finding {
     pub verdict: Verdict,
     /// What is wrong, on one line.
     pub cause: String,
+    /// For a damaged file, the game's own copy from the save before, if that is sound.
+    pub sound_copy: Option<PathBuf>,
     /// Whether the data is known to be the chunk's own, so that only its place in the file is wrong.
     pub(super) has_sound_data: bool,
 }
@@ -89,7 +92,7 @@ struct Inspector<'i, 'o, 'p> {
 impl Inspector<'_, '_, '_> {
     fn send(&mut self, verdict: Verdict, cause: String) -> Result<()> {
         let location = Location::of(&self.source.path, self.key.clone());
-        self.out.send(Finding { location, verdict, cause, has_sound_data: self.has_sound_data })
+        self.out.send(Finding { location, verdict, cause, sound_copy: None, has_sound_data: self.has_sound_data })
     }
 
     /// Turns damage into a finding. A limit, a codec or the system says nothing about the data.
@@ -200,6 +203,28 @@ impl Inspector<'_, '_, '_> {
 }
 
 pub(super) fn check(walk: &Walk, mut consume: impl FnMut(Event<Finding>) -> Result<()> + Send) -> Result<()> {
+    inspect(walk, |mut event| {
+        if let Event::Item(finding) = &mut event
+            && finding.is_damage()
+        {
+            finding.sound_copy = previous_save(&finding.location.file).filter(|copy| is_sound(walk, copy));
+        }
+        consume(event)
+    })
+}
+
+/// Whether a file that is no region is there, and without damage.
+pub(super) fn is_sound(walk: &Walk, file: &Path) -> bool {
+    let mut alone = Walk::new([file]).options(NbtReadOptions { lenient: true, ..walk.settings.options.clone() });
+    alone.settings.format = walk.settings.format;
+    let refuse_damage = |event: Event<Finding>| match event.item()? {
+        Some(finding) if finding.is_damage() => Err(Error::malformed(finding.cause)),
+        _ => Ok(()),
+    };
+    file.is_file() && alone.is_single_file() && inspect(&alone, refuse_damage).is_ok()
+}
+
+fn inspect(walk: &Walk, mut consume: impl FnMut(Event<Finding>) -> Result<()> + Send) -> Result<()> {
     let work = |source: &Source, part: Result<Part<'_>>, loader: &mut Loader, out: &mut Output<'_, '_, Finding>| {
         let part = match part {
             Ok(part) => part,

@@ -1,6 +1,8 @@
 //! What pruning and restoring share: whole chunks change, region by region.
 
 use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::store::Rewrite;
@@ -49,6 +51,10 @@ pub struct ChunkChange {
 }
 
 impl ChunkChange {
+    pub(super) fn of_file(file: &Arc<Path>, action: Action, reason: String) -> Self {
+        Self { dimension: Whereabouts::of(file).dimension, ..Self::new(Location::of_file(file), action, reason) }
+    }
+
     /// The dimension is filled in when a preview lists it.
     pub(super) fn new(location: Location, action: Action, reason: String) -> Self {
         Self { location, action, reason, dimension: String::new(), contents: Contents::default() }

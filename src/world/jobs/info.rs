@@ -10,12 +10,13 @@ use crate::file::Layout;
 use crate::game::files::is_player_file;
 use crate::game::folders::LEVEL_FILE;
 use crate::game::level::{data_version, game_version, single_player, world_name};
+use crate::game::players::{cached_names, player_position, player_uuid, stored_name};
 use crate::save::{absolute, folder_of};
 use crate::store::{Loader, RecordKey};
 use crate::view::NbtRef;
 use crate::world::engine::{self, Part};
 use crate::world::source::Source;
-use crate::world::{Event, Location, Output, Walk};
+use crate::world::{Event, Location, Output, Position, Visit, Walk};
 
 /// One record of [`Walk::info`].
 #[derive(Clone, Debug)]
@@ -25,8 +26,24 @@ pub enum Info {
     File(FileInfo),
     /// A region.
     Region(RegionInfo),
-    /// A world, which comes after the record of its `level.dat`.
+    /// A world. Worlds come before all files.
     World(WorldInfo),
+    /// A player of the world that came last.
+    Player(PlayerInfo),
+}
+
+/// A player.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PlayerInfo {
+    /// The file that the game reads the player from.
+    pub file: Arc<Path>,
+    /// With dashes. Old worlds have none.
+    pub uuid: Option<String>,
+    /// From the server's or the game's `usercache.json`, or else from the world.
+    pub name: Option<String>,
+    /// Where the player is.
+    pub position: Option<Position>,
 }
 
 /// A file of roots.
@@ -87,6 +104,11 @@ fn is_top_of_world(source: &Source) -> bool {
 }
 
 pub(super) fn info(walk: &Walk, mut consume: impl FnMut(Event<Info>) -> Result<()> + Send) -> Result<()> {
+    let is_level =
+        |source: &&Source| source.folder.is_some() && source.path.ends_with(LEVEL_FILE) && is_top_of_world(source);
+    for level in walk.sources().filter(is_level).filter(|level| walk.is_selected(level)) {
+        world_and_players(walk, level)?.into_iter().try_for_each(|info| consume(Event::Item(info)))?;
+    }
     let work = |source: &Source, part: Result<Part<'_>>, loader: &mut Loader, out: &mut Output<'_, '_, Info>| {
         let part = part?;
         match part.store.as_region() {
@@ -113,9 +135,6 @@ pub(super) fn info(walk: &Walk, mut consume: impl FnMut(Event<Info>) -> Result<(
                     return Ok(());
                 };
                 let root = document.root().ok();
-                let world = root
-                    .filter(|_| source.folder.is_some() && is_top_of_world(source) && source.path.ends_with(LEVEL_FILE))
-                    .map(|root| world_info(walk, source, root));
                 let info = FileInfo {
                     file: Arc::clone(&source.path),
                     layout: document.layout(),
@@ -125,12 +144,50 @@ pub(super) fn info(walk: &Walk, mut consume: impl FnMut(Event<Info>) -> Result<(
                     decompressed_size: document.size(),
                     data_version: root.and_then(data_version),
                 };
-                out.send(Info::File(FileInfo { size: loader.reader.stored().len(), ..info }))?;
-                world.map_or(Ok(()), |world| out.send(Info::World(world)))
+                out.send(Info::File(FileInfo { size: loader.reader.stored().len(), ..info }))
             }
         }
     };
     engine::run(walk, work, &mut consume, None)
+}
+
+/// Nothing, if the world's settings cannot be read. Failures are left to the records of the files.
+fn world_and_players(walk: &Walk, level: &Source) -> Result<Vec<Info>> {
+    let mut own = walk.keeping(|source| {
+        source.path == level.path
+            || (is_player_file(&source.path) && source.whereabouts().world == level.whereabouts().world)
+    });
+    own.settings.progress = None;
+    let describe = |visit: &Visit<'_>, out: &mut Output<'_, '_, Info>| {
+        let (path, root) = (&visit.source.path, visit.root());
+        let (file, player) = if *path == level.path {
+            out.send(Info::World(world_info(walk, level, root)))?;
+            (None, single_player(root))
+        } else {
+            (Some(&**path), Some(root))
+        };
+        let Some(player) = player else { return Ok(()) };
+        let (uuid, name) = (player_uuid(file, player), stored_name(file, player));
+        out.send(Info::Player(PlayerInfo { file: Arc::clone(path), uuid, name, position: player_position(player) }))
+    };
+    let (mut world, mut players) = (None, Vec::new());
+    super::scan::scan(&own, describe, |event| {
+        match event {
+            Event::Item(Info::Player(player)) => players.push(player),
+            Event::Item(other) => world = Some(other),
+            _ => {}
+        }
+        Ok(())
+    })?;
+    let Some(world) = world else { return Ok(Vec::new()) };
+    // The single player has a file too, which the game does not read.
+    let single = players.iter().find(|player| player.file == level.path).and_then(|player| player.uuid.clone());
+    players.retain(|player| player.file == level.path || single.is_none() || player.uuid != single);
+    let names = cached_names(&absolute(folder_of(&level.path)));
+    for player in &mut players {
+        player.name = player.uuid.as_ref().and_then(|uuid| names.get(uuid).cloned()).or(player.name.take());
+    }
+    Ok([world].into_iter().chain(players.into_iter().map(Info::Player)).collect())
 }
 
 fn world_info(walk: &Walk, level: &Source, root: NbtRef<'_>) -> WorldInfo {

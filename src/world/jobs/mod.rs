@@ -23,7 +23,8 @@ pub use blocks::{BlockCount, BlockQuery, By, Grouping};
 pub use check::{Finding, Verdict};
 pub use chunk_changes::{Action, ChunkChange};
 pub use diff::{Delta, DeltaKind};
-pub use info::{FileInfo, Info, RegionInfo, WorldInfo};
+pub use edit::Draft;
+pub use info::{FileInfo, Info, PlayerInfo, RegionInfo, WorldInfo};
 pub use prune::Uninhabited;
 pub use restore::Undo;
 pub use search::{Hits, Query};
@@ -170,7 +171,7 @@ impl Walk {
         self.settings.stop.forgive(scan::chunks(self, consume))
     }
 
-    /// Describes each file and region, and each world in a folder. It inflates no chunks.
+    /// Describes each world in a folder with its players, and then each file and region. It inflates no chunks.
     pub fn info(&self, consume: impl FnMut(Event<Info>) -> Result<()> + Send) -> Result<()> {
         self.settings.stop.forgive(info::info(self, consume))
     }
@@ -261,6 +262,9 @@ impl Walk {
     /// A chunk whose data is sound, and which only has bad sectors, keeps its data and is moved, as
     /// does one that a wiped location table has lost. A
     /// chunk that the backup lacks, or has damaged too, is an [`Event::Failed`].
+    ///
+    /// Any other damaged file is replaced whole by its sound copy, and counts only among the summary's
+    /// files. For one file that is named, `backup` may be that copy.
     pub fn restore_damaged(
         &self,
         backup: impl AsRef<Path>,

@@ -23,10 +23,7 @@ pub struct Run {
 
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
-        let text = |bytes: Vec<u8>| {
-            let text = String::from_utf8_lossy(&bytes).into_owned();
-            if cfg!(windows) { text.replace('\\', "/") } else { text }
-        };
+        let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
         Self { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
     }
 }
@@ -135,6 +132,9 @@ impl Sandbox {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_nbtkit"));
         command.args(shlex::split(line).unwrap()).current_dir(self.0.path());
+        // An editor that every system has: it heals the single player in the text that it is given.
+        let (program, nowhere) = (env!("CARGO_BIN_EXE_nbtkit"), if cfg!(windows) { "NUL" } else { "/dev/null" });
+        command.env("VISUAL", format!("\"{program}\" >{nowhere} set Data.Player.Health 20 --write"));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -152,14 +152,30 @@ impl Sandbox {
     }
 
     pub fn run_in(&self, folder: &str, line: &str) -> Run {
-        self.command(line).current_dir(self.path(folder)).output().unwrap().into()
+        self.with_slashes(self.command(line).current_dir(self.path(folder)).output().unwrap().into())
+    }
+
+    /// On Windows, turns the backslash after each folder's name into a slash, and leaves those of escapes.
+    fn with_slashes(&self, mut run: Run) -> Run {
+        let mut folders = Vec::from_iter(cfg!(windows).then(|| self.0.path().to_owned()));
+        while let Some(folder) = folders.pop() {
+            for name in [folder.file_name().unwrap().to_str().unwrap(), "."] {
+                for text in [&mut run.out, &mut run.err] {
+                    let slash = format!("{name}/");
+                    *text = text.replace(&format!(r"{name}\\"), &slash).replace(&format!(r"{name}\"), &slash);
+                }
+            }
+            let children = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+            folders.extend(children.filter(|path| path.is_dir()));
+        }
+        run
     }
 
     pub fn feed(&self, line: &str, input: &[u8]) -> Run {
         let mut child = self.command(line).stdin(Stdio::piped()).spawn().unwrap();
         // A refusal may come before the input is read.
         let _ = child.stdin.take().unwrap().write_all(input);
-        child.wait_with_output().unwrap().into()
+        self.with_slashes(child.wait_with_output().unwrap().into())
     }
 
     /// The output of a run that succeeds without a word on stderr, less its last newline.

@@ -1,10 +1,12 @@
 //! Edits over a walk. Workers splice, compress and stage; files take their places in order.
 
+mod draft;
 mod gathering;
 
 use std::cell::Cell;
 use std::path::PathBuf;
 
+pub use draft::Draft;
 use gathering::Gathering;
 
 use super::misses::MissLog;

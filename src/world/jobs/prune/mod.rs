@@ -18,7 +18,7 @@ use crate::file::{NbtReadOptions, Reader};
 use crate::game::files::{is_live_region, origin_in_name};
 use crate::game::folders::{BESIDE_TERRAIN, TERRAIN};
 use crate::game::position::{Area, CELLS, ChunkPos};
-use crate::save::{Stamp, absolute, folder_of};
+use crate::save::{Stamp, absolute, canonical, folder_of};
 use crate::store::RecordKey;
 use crate::store::region::{Region, RegionWriter};
 use crate::world::listing::Listed;
@@ -71,7 +71,7 @@ pub(super) fn is_in(file: &Path, folder_name: &str) -> bool {
 /// The folder that has the entities and poi of a terrain folder: above it by name, or else above
 /// its real place, as for `.` or a link.
 pub(super) fn above(terrain: &Path) -> Option<PathBuf> {
-    let routes = [Some(terrain.to_owned()), Some(absolute(terrain)), terrain.canonicalize().ok()];
+    let routes = [Some(terrain.to_owned()), Some(absolute(terrain)), canonical(terrain).ok()];
     routes.into_iter().flatten().find(|folder| is_named(folder, TERRAIN)).map(|folder| folder.with_file_name(""))
 }
 

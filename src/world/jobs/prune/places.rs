@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::game::files::{is_live_region, origin_in_name};
 use crate::game::folders::BESIDE_TERRAIN;
 use crate::game::position::Area;
-use crate::save::{absolute, folder_of};
+use crate::save::{absolute, canonical, folder_of};
 use crate::store::region::Region;
 use crate::world::jobs::chunk_changes::{ChunkChange, change_chunks};
 use crate::world::listing::Listed;
@@ -64,7 +64,7 @@ pub(in crate::world) fn prune_all(
 
 /// The files that hold the same chunks, in the order of deleting. Entities and poi may have no terrain.
 fn by_place(sources: &[&Source], home_of: impl Fn(&Source) -> Option<PathBuf>) -> Vec<Vec<Arc<Path>>> {
-    let real = |file: &Path| file.canonicalize().unwrap_or_else(|_| absolute(file));
+    let real = |file: &Path| canonical(file).unwrap_or_else(|_| absolute(file));
     let (beside, terrain): (Vec<&Source>, Vec<_>) =
         sources.iter().partition(|source| BESIDE_TERRAIN.iter().any(|name| is_in(&source.path, name)));
     let mut groups: Vec<_> = terrain.iter().map(|source| with_companions(source, home_of(source).as_deref())).collect();

@@ -1,5 +1,6 @@
 //! Copies chunks back from another copy of a world.
 
+mod files;
 mod pairing;
 mod places;
 mod undo;
@@ -8,6 +9,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use files::restore_files;
 use pairing::Pairing;
 pub(super) use places::{restore_area, restore_chunk};
 pub use undo::Undo;
@@ -17,7 +19,7 @@ use super::check::{DamagedRegion, damaged_regions};
 use super::chunk_changes::{Action, ChunkChange, Proposal, change_chunks};
 use super::prune::is_in;
 use crate::compress::compress_chunk;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, InFile, Result};
 use crate::file::{NbtReadOptions, Reader};
 use crate::game::blocks::check_blocks;
 use crate::game::chunk::{holds_its_entities, removal_of_entities, stored_position};
@@ -73,8 +75,15 @@ pub(in crate::world) fn restore_damaged(
     save: &SaveOptions,
     mut consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
 ) -> Result<Summary> {
-    let copies = backup_walk(walk, backup.as_ref())?;
+    let backup = backup.as_ref();
+    let is_one_file = matches!(&walk.listed[..], [Listed::Source(own)] if own.folder.is_none() && !walk.is_region(own));
+    if is_one_file {
+        std::fs::metadata(backup).in_file(backup)?;
+        return Transaction::run(walk, save, &[], |transaction| restore_files(walk, backup, transaction, &mut consume));
+    }
+    let copies = backup_walk(walk, backup)?;
     Transaction::run(walk, save, &[], |transaction| {
+        restore_files(walk, backup, transaction, &mut consume)?;
         let in_backup = Pairing::new(&copies);
         let sources: HashMap<_, _> = walk.sources().map(|source| (&source.path, source)).collect();
         let damaged = damaged_regions(walk, &mut consume)?;

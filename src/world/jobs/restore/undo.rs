@@ -10,9 +10,8 @@ use crate::game::files::{FileKind, classify, is_lock, is_region_name, region_of_
 use crate::game::folders::{is_region_folder, name_of, starts_a_world, world_of};
 use crate::save::{Fingerprint, History, JOURNAL, Journal, Stamp, absolute, folder_of, resolve, same_content};
 use crate::store::Rewrite;
-use crate::world::source::Whereabouts;
 use crate::world::transaction::Transaction;
-use crate::world::{Action, ChunkChange, Event, Location, Note, SaveOptions, Summary};
+use crate::world::{Action, ChunkChange, Event, Note, SaveOptions, Summary};
 
 /// A folder that [`SaveOptions::backup`] has filled, ready to take back the runs that did so.
 ///
@@ -90,8 +89,7 @@ impl Undo {
                 true => (None, Action::Remove, "created by the run".into()),
                 false => (Some(step.copy.clone()), Action::Restore, format!("as in {}", step.copy.display())),
             };
-            let (location, dimension) = (Location::of_file(&path), Whereabouts::of(&path).dimension.into());
-            let change = ChunkChange { location, dimension, action, reason, contents: Default::default() };
+            let change = ChunkChange::of_file(&path, action, reason);
             let mut events = Vec::from_iter(transaction.is_preview().then_some(Event::Item(change)));
             // Later files may depend on this one, so a failure ends the undo. Another run finishes it.
             let staged = transaction.stage([Rewrite::Whole { path, from, read: Some(read) }], 1)?;
