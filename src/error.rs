@@ -56,6 +56,8 @@ pub enum Reason {
     LostChunk,
     /// One document is needed, and the input is a region of which no chunk was chosen.
     NeedsChunk,
+    /// One document is needed, and the input is a Bedrock world of which no record was chosen.
+    NeedsKey,
     /// A change to a chunk or an area would reach several dimensions.
     NeedsDimension,
     /// An edit would resize or remove a palette, and leave the indices into it.

@@ -55,6 +55,7 @@
 //! | read and write tags in packets and streams | [`packet`] |
 //! | parse and print text | [`snbt`], [`json`], [`Layout`] |
 //! | read and write chunks | [`region`] |
+//! | read a Bedrock world's raw pairs | [`bedrock`] |
 //! | count, locate and replace blocks | [`blocks`] |
 //! | scan, check or edit a world in parallel | [`world`] |
 //!
@@ -62,7 +63,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `world` (default) | the `blocks`, `region` and `world` modules |
+//! | `world` (default) | the `bedrock`, `blocks`, `region` and `world` modules |
 //! | `unicode-names` (default) | `\N{…}` escapes in SNBT |
 //! | `serde` (default) | the `serde` module |
 //! | `cli` (default) | the `nbtkit` command, and the next two |
@@ -143,7 +144,7 @@ pub use save::{Stamp, WorldLock, replace_file, replace_file_with, replace_unchan
 pub use search::{SearchOptions, TextSearch};
 pub use snbt::Literal;
 #[cfg(feature = "world")]
-pub use store::region;
+pub use store::{leveldb as bedrock, region};
 pub use tag::{
     CompoundIntoIter, CompoundIter, Entry, NbtCompound, NbtList, NbtTag, OccupiedEntry, TagMut, TagRef, VacantEntry,
 };

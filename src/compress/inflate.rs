@@ -16,6 +16,9 @@ const USUAL_SIZE: usize = 256 << 10;
 /// Deflate cannot expand by more than this.
 const MOST_EXPANSION: usize = 1032;
 
+/// No chunk has deflate without a header, so inside this module "none" stands for that.
+const HEADERLESS: ChunkCompression = ChunkCompression::None;
+
 /// How a chunk's stream ends.
 pub(crate) enum Ending {
     AsStated,
@@ -78,6 +81,18 @@ impl Inflater {
         Ok(&input[self.stream(codec, input, limits)?..])
     }
 
+    /// Decompresses deflate that has no header and no checksum.
+    pub fn headerless(&mut self, input: &[u8], limits: Limits) -> Result<()> {
+        self.start(USUAL_SIZE, limits);
+        if self.whole_stream(HEADERLESS, input, limits) {
+            return Ok(());
+        }
+        let is_limit = |error: &Error| error.kind() == ErrorKind::LimitExceeded;
+        self.member(HEADERLESS, input, limits)
+            .map(drop)
+            .map_err(|error| if is_limit(&error) { error } else { Error::malformed("bad deflate stream") })
+    }
+
     /// Decompresses at most `len` bytes from the start of a gzip or zlib stream, unverified.
     pub fn prefix(&mut self, codec: ChunkCompression, input: &[u8], len: usize) -> &[u8] {
         self.start(len, Limits::WIDEST);
@@ -111,6 +126,7 @@ impl Inflater {
         let out = &mut self.buffer[..room];
         let len = match codec {
             ChunkCompression::Zlib => libdeflate.zlib_decompress(input, out).ok(),
+            HEADERLESS => libdeflate.deflate_decompress(input, out).ok(),
             ChunkCompression::Gzip => libdeflate.gzip_decompress(input, out).ok().filter(|&len| {
                 // libdeflate stops after one member. It was the only one if its trailer ends the input.
                 let trailer = (len as u64) << 32 | u64::from(libdeflater::crc32(&out[..len]));
@@ -182,6 +198,6 @@ fn fresh_stream<'a>(
         return gzip.insert(Decompress::new_gzip(15));
     }
     let stream = zlib.get_or_insert_with(|| Decompress::new(true));
-    stream.reset(true);
+    stream.reset(codec != HEADERLESS);
     stream
 }

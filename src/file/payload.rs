@@ -87,6 +87,22 @@ impl Reader {
         ))
     }
 
+    /// Indexes Bedrock compounds that lie back to back from `start`: so many, or else up to the end.
+    /// The document's bytes end with the last.
+    pub(crate) fn index_roots<'r>(
+        &'r mut self,
+        bytes: &'r [u8],
+        start: usize,
+        count: Option<usize>,
+    ) -> Result<DocumentRef<'r>> {
+        self.decoder.index_roots(bytes, start, count)
+    }
+
+    /// As `index_roots`, for all the stored bytes.
+    pub(crate) fn index_stored_roots(&mut self) -> Result<DocumentRef<'_>> {
+        self.decoder.index_roots(&self.input, 0, None)
+    }
+
     /// The tags in the first `len` bytes of a gzip or zlib stream, without its checksum. Compounds that
     /// go on past there are unfinished.
     pub(crate) fn index_start(&mut self, codec: ChunkCompression, stream: &[u8], len: usize) -> DocumentRef<'_> {
@@ -113,6 +129,27 @@ impl Reader {
             || compression != Compression::Gzip
             || inflater.file(compression.codec(), &self.input, limits).is_ok();
         is_sure.then_some(passes)
+    }
+}
+
+impl super::reader::Decoder {
+    fn index_roots<'r>(&'r mut self, bytes: &'r [u8], start: usize, count: Option<usize>) -> Result<DocumentRef<'r>> {
+        let limits = self.options.limits();
+        limits.check_size(bytes.len())?;
+        self.arena.reset();
+        let mut tape =
+            Tape::new(&self.arena, Encoding::Little, limits, self.options.lenient).with_room_for(bytes.len() - start);
+        let (mut end, mut roots) = (start, 0);
+        while count.map_or(end < bytes.len(), |count| roots < count) {
+            if let Some(kind) =
+                bytes.get(end).copied().and_then(TagKind::from_id).filter(|&kind| kind != TagKind::Compound)
+            {
+                return Err(not_a_compound(kind).at_offset(end));
+            }
+            (end, roots) = (tape.push_root(bytes, end, true).map_err(Error::in_whole_input)?, roots + 1);
+        }
+        let frame = self.arena.alloc(Frame { start, end, ..Frame::uncompressed(NbtFormat::Bedrock) });
+        Ok(DocumentRef::new(tape.finish(&bytes[..end]), frame))
     }
 }
 

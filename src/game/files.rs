@@ -230,3 +230,8 @@ pub(crate) fn is_nbt_when_empty(file: &Path) -> bool {
 pub(crate) fn is_lock(file: &Path) -> bool {
     file.ends_with(SESSION_LOCK) || file.ends_with(DATABASE_LOCK)
 }
+
+/// Whether a file that is named as an input is a world in a zip.
+pub(crate) fn is_archive(file: &Path) -> bool {
+    [".mcworld", ".mctemplate", ".zip"].iter().any(|extension| lowercase_name(file).ends_with(extension))
+}

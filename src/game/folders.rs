@@ -26,6 +26,9 @@ const PLAYER_FOLDERS: [&str; 3] = ["playerdata", "players/data", "players"];
 
 pub(crate) const OVERWORLD: &str = "minecraft:overworld";
 
+/// As Bedrock numbers them.
+pub(crate) const NUMBERED_DIMENSIONS: [&str; 3] = [OVERWORLD, "minecraft:the_nether", "minecraft:the_end"];
+
 /// Where 26.1 moved each folder, and where it was before.
 const MOVED_IN_26_1: [(&str, &str); 4] = [
     ("dimensions/minecraft/overworld", ""),
@@ -124,8 +127,8 @@ pub(crate) fn dimension_of(file: &Path, world: Option<&Path>) -> String {
 pub(crate) fn numbered_dimension(number: i64) -> String {
     match number {
         0 => OVERWORLD.into(),
-        -1 => "minecraft:the_nether".into(),
-        1 => "minecraft:the_end".into(),
+        -1 => NUMBERED_DIMENSIONS[1].into(),
+        1 => NUMBERED_DIMENSIONS[2].into(),
         _ => format!("DIM{number}"),
     }
 }

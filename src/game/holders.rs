@@ -1,6 +1,6 @@
 //! The block entity, entity or player that a tag belongs to.
 
-use super::folders::{OVERWORLD, numbered_dimension};
+use super::folders::{NUMBERED_DIMENSIONS, OVERWORLD, numbered_dimension};
 use crate::node::Node;
 use crate::path::Found;
 use crate::step::Step;
@@ -55,6 +55,11 @@ pub(super) fn block_of(tag: NbtRef<'_>) -> Option<[i64; 3]> {
 }
 
 pub(super) fn named_dimension(tag: NbtRef<'_>) -> Option<String> {
+    if let Some(bedrock) =
+        tag.get("DimensionId").and_then(|id| NUMBERED_DIMENSIONS.get(usize::try_from(id.as_int()?).ok()?))
+    {
+        return Some((*bedrock).into());
+    }
     let dimension = tag.get("ender_pearl_dimension").or_else(|| tag.get("Dimension"))?;
     dimension.value().integer().map(numbered_dimension).or_else(|| Some(dimension.to_str().ok()?.into_owned()))
 }

@@ -4,6 +4,8 @@
 //! reads a store or saves a file.
 
 #[cfg(feature = "world")]
+pub(crate) mod bedrock;
+#[cfg(feature = "world")]
 pub mod blocks;
 pub(crate) mod chunk;
 pub(crate) mod contents;

@@ -9,5 +9,5 @@ use crate::view::NbtRef;
 pub(crate) fn is_schematic(file: &Path, root: NbtRef<'_>) -> bool {
     let extension = file.extension().unwrap_or_default();
     SCHEMATIC_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
-        || ["size", "blocks"].iter().all(|key| root.get(key).is_some())
+        || (root.get("size").is_some() && ["blocks", "structure"].iter().any(|key| root.get(key).is_some()))
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::{absolute, os, paths};
 use crate::error::{Error, ErrorKind, InFile, Reason, Result};
-use crate::game::folders::{DATABASE_LOCK, LEVEL_FILE, SESSION_LOCK, has_chunk_folder, starts_a_world};
+use crate::game::folders::{DATABASE, DATABASE_LOCK, LEVEL_FILE, SESSION_LOCK, has_chunk_folder, starts_a_world};
 use crate::game::level::last_played;
 
 /// Fills a `session.lock` that was made only to hold the lock, so that any run can remove it.
@@ -19,7 +19,7 @@ const PLACEHOLDER: &[u8] = b"nbtkit";
 const MODERN_LOCK: &[u8] = "☃".as_bytes();
 
 /// Bukkit saves every five minutes.
-const RECENTLY: Duration = Duration::from_secs(6 * 60);
+pub(crate) const RECENTLY: Duration = Duration::from_secs(6 * 60);
 
 /// A process loses an `fcntl` lock when it closes any handle to the file, so each world's is
 /// opened once and shared.
@@ -112,6 +112,9 @@ impl Drop for WorldLock {
 }
 
 fn lock_world(world: &Path, force: bool) -> Result<Vec<LockFile>> {
+    if world.join(DATABASE).is_dir() {
+        super::check_not_open(&world.join(DATABASE))?;
+    }
     let session = world.join(SESSION_LOCK);
     if has_chunk_folder(world) {
         create_placeholder(&session, world)?;

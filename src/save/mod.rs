@@ -4,6 +4,7 @@ mod backup;
 mod claim;
 mod journal;
 mod lock;
+mod open_files;
 mod os;
 mod owner;
 mod paths;
@@ -15,7 +16,9 @@ use std::path::Path;
 
 pub(crate) use backup::{Backup, same_content};
 pub(crate) use journal::{Fingerprint, History, JOURNAL, Journal};
+pub(crate) use lock::RECENTLY;
 pub use lock::WorldLock;
+pub(crate) use open_files::check_not_open;
 pub(crate) use os::sync as sync_file;
 pub(crate) use owner::create_folders_for;
 pub(crate) use paths::{absolute, canonical, folder_of, is_same_file, resolve};

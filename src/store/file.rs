@@ -21,10 +21,10 @@ pub(crate) struct FileStore {
 impl FileStore {
     /// Puts the bytes into the reader.
     pub(super) fn fill(&self, reader: &mut Reader) -> Result<Option<Stamp>> {
-        match self.input.read_stream(|stream| reader.fill(stream, 0)) {
-            Some(read) => read.map(|()| None),
-            None => Ok(Some(Stamp::of(&reader.fill_from(&self.input.path)?))),
+        if self.input.is_on_disk() {
+            return Ok(Some(Stamp::of(&reader.fill_from(&self.input.path)?)));
         }
+        self.input.read(|stream, size| reader.fill(stream, size)).map(|()| None)
     }
 
     pub(super) fn load<'r>(&self, reader: &'r mut Reader) -> Result<Loaded<'r>> {

@@ -4,7 +4,8 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::error::Error;
-use crate::game::folders::is_dimension;
+use crate::game::bedrock::{Content, DatabaseKey};
+use crate::game::folders::{OVERWORLD, is_dimension};
 use crate::game::position::{Area, CELLS, ChunkPos};
 
 /// Which record of a file is meant. It displays as it stands after the colon of a location.
@@ -15,6 +16,8 @@ pub enum RecordKey {
     Whole,
     /// A chunk of a region.
     Chunk(ChunkPos),
+    /// A record of a Bedrock world's database.
+    Database(DatabaseKey),
 }
 
 impl RecordKey {
@@ -23,7 +26,17 @@ impl RecordKey {
         match self {
             Self::Whole => None,
             Self::Chunk(chunk) => Some(*chunk),
+            Self::Database(key) => key.chunk(),
         }
+    }
+
+    pub(crate) fn in_database(&self) -> Option<&DatabaseKey> {
+        if let Self::Database(key) = self { Some(key) } else { None }
+    }
+
+    /// Whether the record is meant to be NBT and nothing else.
+    pub(crate) fn is_document(&self) -> bool {
+        self.in_database().is_none_or(|key| key.content() == Content::Roots)
     }
 
     pub(crate) fn blame(&self, error: Error) -> Error {
@@ -36,6 +49,7 @@ impl fmt::Display for RecordKey {
         match self {
             Self::Whole => Ok(()),
             Self::Chunk(chunk) => chunk.fmt(f),
+            Self::Database(key) => key.fmt(f),
         }
     }
 }
@@ -47,11 +61,25 @@ pub(crate) struct Selection {
     pub area: Option<Area>,
     /// As `dimension_named` gives it.
     pub dimension: Option<String>,
+    /// Patterns for the keys of a database, of which one must match.
+    pub keys: Vec<String>,
+    pub contents: Contents,
+    /// Whether records without a chunk are wanted whatever the area, for the positions in them.
+    pub keeps_unplaced: bool,
+}
+
+/// What a job wants of a store that holds more than documents.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Contents {
+    #[default]
+    Documents,
+    Blocks,
+    Everything,
 }
 
 impl Selection {
     pub fn is_everything(&self) -> bool {
-        self.takes_every_chunk() && self.dimension.is_none()
+        self.takes_every_chunk() && self.dimension.is_none() && self.keys.is_empty()
     }
 
     /// Whether a dimension that is taken is taken whole.
@@ -65,6 +93,20 @@ impl Selection {
 
     pub fn takes_dimension(&self, dimension: &str) -> bool {
         self.dimension.as_ref().is_none_or(|typed| is_dimension(dimension, typed))
+    }
+
+    /// For a store that has several dimensions, and records of none.
+    pub fn takes_record(&self, dimension: Option<&str>, chunk: Option<ChunkPos>) -> bool {
+        match dimension.zip(chunk) {
+            Some((dimension, chunk)) => self.takes_chunk(chunk) && self.takes_dimension(dimension),
+            None if self.keeps_unplaced => self.chunk.is_none(),
+            None => self.takes_every_chunk() && self.takes_dimension(OVERWORLD),
+        }
+    }
+
+    /// Whether it names one record of a database.
+    pub fn is_one_key(&self) -> bool {
+        matches!(&self.keys[..], [key] if !key.contains('*'))
     }
 
     /// Whether the region that starts at `origin` can have a wanted chunk.

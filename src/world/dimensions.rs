@@ -11,7 +11,7 @@ use crate::game::folders::{LEVEL_FILE, is_region_folder, name_of};
 use crate::game::holders::place_of_player;
 use crate::game::level::single_player;
 use crate::save::{absolute, folder_of};
-use crate::store::{Selection, read_if_present};
+use crate::store::{Selection, Stat, read_if_present};
 
 impl Walk {
     /// A misspelt dimension would otherwise look like an empty one.
@@ -40,17 +40,21 @@ impl Walk {
 
     /// The one dimension that has selected chunks, if any has. `place` names them in the refusal.
     pub(super) fn only_dimension(&self, place: &str) -> Result<Option<String>> {
-        let has_it = |source: &&Source| {
-            self.is_region(source)
-                && self.is_selected(source)
-                && source.path.is_file()
-                && self.open(source).is_ok_and(|store| store.has_any(&self.settings.selection))
+        let has_chunks = |source: &&Source| {
+            source.is_database || (self.is_region(source) && matches!(source.input.stat(), Ok(Stat::File(_))))
         };
         let mut by_home = BTreeMap::new();
-        for source in self.sources().filter(has_it) {
-            let home = absolute(folder_of(&source.path));
+        for source in self.sources().filter(|source| self.is_selected(source)).filter(has_chunks) {
+            let (Ok(store), folder) = (self.open(source), folder_of(&source.path)) else { continue };
+            let (home, mut dimensions) = (absolute(folder), BTreeSet::new());
             let home = if is_region_folder(name_of(&home)) { home.with_file_name("") } else { home };
-            by_home.insert(home, (source.whereabouts().dimension.clone(), folder_of(&source.path)));
+            store.survey(&self.settings.selection, |key| {
+                let dimension = key.in_database().map_or(Some(&*source.whereabouts().dimension), |key| key.dimension());
+                dimensions.extend(dimension.filter(|&dimension| !dimensions.contains(dimension)).map(str::to_owned));
+            });
+            by_home.extend(
+                dimensions.into_iter().map(|dimension| ((home.clone(), dimension.clone()), (dimension, folder))),
+            );
         }
         let mut reached: Vec<_> = by_home.into_values().collect();
         for source in self.sources() {

@@ -67,6 +67,11 @@ pub(super) fn run<T: Send>(
             }
         })
     });
+    let lacks_keys = !walk.settings.selection.keys.is_empty() && !walk.sources().any(|source| source.is_database);
+    let listed =
+        listed.chain(lacks_keys.then(|| {
+            Listed::Failed(Error::invalid("only the records of a Bedrock world have keys, and no input is one"))
+        }));
     let work = |[source]: Sources<'_, 1>,
                 stretch: Result<&Stretch<1>>,
                 [loader]: &mut [Loader; 1],
@@ -74,8 +79,9 @@ pub(super) fn run<T: Send>(
         let part = stretch.map(|Stretch { stores, batch, rank }| {
             Some(Part { source: source?, store: stores[0].as_ref()?, batch, rank: *rank })
         });
-        part.iter().flatten().for_each(|part| walk.settings.counters.add(part.store.keys(part.batch)));
-        source.zip(part.transpose()).map_or(Ok(()), |(source, part)| work(source, part, loader, out))
+        let outcome = source.zip(part.transpose()).map_or(Ok(()), |(source, part)| work(source, part, loader, out));
+        walk.settings.counters.add(std::mem::take(&mut loader.passed));
+        outcome
     };
     run_side_by_side([walk], listed, work, consume, commit)
 }

@@ -77,6 +77,13 @@ impl Location {
         Self::of(file, RecordKey::Whole)
     }
 
+    pub(super) fn of_whole_chunk(self) -> Self {
+        Self {
+            key: self.key.in_database().map_or_else(|| self.key.clone(), |key| RecordKey::Database(key.whole_column())),
+            ..self
+        }
+    }
+
     pub(super) fn blame(&self, error: Error) -> Error {
         self.key.blame(self.root.into_iter().fold(error.in_file(&self.file), Error::in_root))
     }
@@ -86,7 +93,7 @@ impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Printable(&self.file.to_string_lossy()).fmt(f)?;
         if self.key != RecordKey::Whole {
-            write!(f, ":{}", self.key)?;
+            write!(f, ":{}", Printable(&self.key.to_string()))?;
         }
         self.root.map_or(Ok(()), |root| write!(f, "#{root}"))
     }

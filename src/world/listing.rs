@@ -1,19 +1,18 @@
 //! From inputs to the files of a walk.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs::{self, File, Metadata};
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Note;
 use super::source::Source;
 use crate::compress::{Compression, Inflater};
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, Result};
 use crate::game::files::{CUBIC_TERRAIN, FileKind, classify, is_lock};
 use crate::game::folders::{BESIDE_TERRAIN, LEVEL_FILE, SESSION_LOCK, is_database, name_of};
-use crate::save::{canonical, folder_of};
-use crate::store::Input;
+use crate::save::folder_of;
+use crate::store::{Input, Stat};
 
 /// What listing found, in the order of the walk.
 #[derive(Clone)]
@@ -85,12 +84,16 @@ impl Listing {
         if input.is_stream() {
             return self.listed.push(Listed::Source(Source::of(input.clone())));
         }
-        let input = &*input.path;
-        let real = canonical(input).unwrap_or_else(|_| input.to_owned());
+        let entered = match input.entered() {
+            Ok(entered) => entered,
+            Err(error) => return self.fail(&input.path, error),
+        };
+        let input = &*entered.path;
+        let real = entered.real_path().unwrap_or_else(|_| input.to_owned());
         let name = name_of(input).to_ascii_lowercase();
-        match fs::metadata(input) {
-            Ok(metadata) if metadata.is_dir() => {
-                self.folder(input, real, &input.into());
+        match entered.stat() {
+            Ok(Stat::Folder) => {
+                self.folder(&entered, real, &entered.path);
                 if self.listed.is_empty() {
                     self.note(Note::EmptyFolder(input.into()));
                 }
@@ -99,9 +102,10 @@ impl Listing {
             Ok(_) if classify(input, &name, &HashSet::new()) == FileKind::Linear => {
                 self.listed.push(unsupported(input, "this is terrain in the Linear format"));
             }
-            Ok(metadata) => {
+            Ok(stat) => {
+                let size = if let Stat::File(size) = stat { size } else { 0 };
                 let is_repeat = !self.seen.insert(real);
-                self.listed.push(Listed::Source(Source { size: metadata.len(), is_repeat, ..Source::named(input) }));
+                self.listed.push(Listed::Source(Source { size, is_repeat, ..Source::named(input) }));
             }
             Err(error) => self.fail(input, error),
         }
@@ -111,30 +115,39 @@ impl Listing {
         self.listed.push(Listed::Failed(error.into().in_file(path)));
     }
 
-    fn folder(&mut self, folder: &Path, real: PathBuf, input: &Arc<Path>) {
+    fn folder(&mut self, here: &Input, real: PathBuf, input: &Arc<Path>) {
+        let folder = &*here.path;
         if !self.seen.insert(real.clone()) {
             return;
         }
-        let read = fs::read_dir(folder).and_then(|entries| {
-            entries.map(|entry| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)))).collect()
-        });
-        let mut children: Vec<_> = match read {
+        let mut children: Vec<_> = match here.children() {
             Ok(children) => children,
             Err(error) => return self.fail(folder, error),
         };
-        children.sort_by(|(a, _), (b, _)| a.cmp(b));
-        let names: Vec<_> = children.iter().map(|(name, _)| name.to_string_lossy().to_ascii_lowercase()).collect();
+        children.sort_by(|a, b| a.name.cmp(&b.name));
+        let names: Vec<_> = children.iter().map(|child| child.name.to_string_lossy().to_ascii_lowercase()).collect();
         let present: HashSet<_> = names.iter().map(String::as_str).collect();
         if is_database(&real, &present) {
             self.terrain_files += 1;
-            return self.note(Note::LevelDb(folder.into()));
+            let sizes = children.iter().filter_map(|child| {
+                if let Ok(Stat::File(size)) = here.child(&child.name).stat() { Some(size) } else { None }
+            });
+            let source = Source {
+                folder: Some(Arc::clone(input)),
+                size: sizes.sum(),
+                is_database: true,
+                ..Source::of(here.clone())
+            };
+            // A new world has the folder before it has a database.
+            return self.listed.extend((!children.is_empty()).then_some(Listed::Source(source)));
         }
         if real.ends_with(CUBIC_TERRAIN) && !children.is_empty() {
             self.terrain_files += 1;
             return self.listed.push(unsupported(folder, "this is terrain of the Cubic Chunks mod"));
         }
         let (terrain_before, mut linear) = (self.terrain_files, 0);
-        for ((name, file_type), lowercase) in children.iter().zip(&names) {
+        for (child, lowercase) in children.iter().zip(&names) {
+            let name = &child.name;
             let extension = lowercase.rsplit_once('.').map(|(_, extension)| extension);
             let kind = match classify(&real, lowercase, &present) {
                 FileKind::Unknown | FileKind::Ignored | FileKind::IfNbt
@@ -144,25 +157,24 @@ impl Listing {
                     FileKind::Other
                 }
                 // Where case counts, the game sees only the name in lower case.
-                FileKind::Terrain
-                    if name != &**lowercase && children.iter().any(|(other, _)| other == &**lowercase) =>
-                {
+                FileKind::Terrain if name != &**lowercase && children.iter().any(|other| other.name == **lowercase) => {
                     FileKind::Copy
                 }
                 kind => kind,
             };
-            if file_type.is_file() && kind == FileKind::Ignored {
+            if child.is_file && kind == FileKind::Ignored {
                 continue;
             }
-            let path = folder.join(name);
-            let real = if file_type.is_symlink() { canonical(&path) } else { Ok(real.join(name)) };
-            match real.and_then(|real| Ok((fs::metadata(&real)?, real))) {
-                Ok((metadata, real)) if metadata.is_dir() => self.folder(&path, real, input),
+            let next = here.child(name);
+            let path = Arc::clone(&next.path);
+            let real = if child.is_link { next.real_path() } else { Ok(real.join(name)) };
+            match real.and_then(|real| Ok((next.stat()?, real))) {
+                Ok((Stat::Folder, real)) => self.folder(&next, real, input),
                 Ok(_) if kind == FileKind::Linear => linear += 1,
-                Ok((metadata, real)) => self.file(path, real, &metadata, kind, input),
+                Ok((stat, real)) => self.file(next, real, stat, kind, input),
                 Err(_) if matches!(kind, FileKind::Ignored | FileKind::Copy) => {}
                 // What a link without a target stood for may have been a folder.
-                Err(error) if file_type.is_symlink() => {
+                Err(error) if child.is_link => {
                     self.fail(&path, Error::from(error).reworded(|why| format!("the link leads nowhere: {why}")));
                 }
                 Err(error) => self.fail(&path, error),
@@ -178,16 +190,17 @@ impl Listing {
         }
     }
 
-    fn file(&mut self, path: PathBuf, real: PathBuf, metadata: &Metadata, kind: FileKind, input: &Arc<Path>) {
+    fn file(&mut self, file: Input, real: PathBuf, stat: Stat, kind: FileKind, input: &Arc<Path>) {
+        let (path, size) = (&*file.path, if let Stat::File(size) = stat { Some(size) } else { None });
         let is_wanted = match kind {
-            FileKind::Terrain | FileKind::Other if !metadata.is_file() => {
-                return self.fail(&path, Error::invalid("this is not a regular file"));
+            FileKind::Terrain | FileKind::Other if size.is_none() => {
+                return self.fail(path, Error::invalid("this is not a regular file"));
             }
-            _ if !metadata.is_file() || real.ends_with(SESSION_LOCK) => false,
+            _ if size.is_none() || real.ends_with(SESSION_LOCK) => false,
             FileKind::Terrain | FileKind::Other => true,
-            FileKind::IfNbt => self.looks_like_nbt(&path).unwrap_or(true),
-            FileKind::Copy => return self.copies.push(path),
-            FileKind::Unknown if self.looks_like_nbt(&path).unwrap_or(false) => {
+            FileKind::IfNbt => self.looks_like_nbt(&file).unwrap_or(true),
+            FileKind::Copy => return self.copies.push(path.into()),
+            FileKind::Unknown if self.looks_like_nbt(&file).unwrap_or(false) => {
                 let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
                 *self.unread.entry(extension).or_default() += 1;
                 false
@@ -197,15 +210,15 @@ impl Listing {
         let is_beside_terrain = real.parent().is_some_and(|folder| BESIDE_TERRAIN.contains(&name_of(folder)));
         self.terrain_files += usize::from(kind == FileKind::Terrain && !is_beside_terrain);
         if is_wanted && self.seen.insert(real) {
-            let source = Source { folder: Some(Arc::clone(input)), size: metadata.len(), ..Source::named(&path) };
+            let source = Source { folder: Some(Arc::clone(input)), size: size.unwrap_or(0), ..Source::of(file) };
             self.listed.push(Listed::Source(source));
         }
     }
 
     /// Whether a file starts as a compound with a short name does.
-    fn looks_like_nbt(&mut self, file: &Path) -> io::Result<bool> {
+    fn looks_like_nbt(&mut self, file: &Input) -> Result<bool> {
         let mut start = Vec::with_capacity(1024);
-        File::open(file)?.take(1024).read_to_end(&mut start)?;
+        file.read(|stream, _| Ok(stream.take(1024).read_to_end(&mut start)?))?;
         let plain = match Compression::sniff(&start) {
             Compression::None => &start,
             compressed => self.inflater.prefix(compressed.codec(), &start, 128),

@@ -19,8 +19,6 @@ pub enum Note {
     EmptyFolder(PathBuf),
     /// This world has no terrain.
     NoTerrain(PathBuf),
-    /// This folder is a Bedrock world's LevelDB, and was skipped.
-    LevelDb(PathBuf),
     /// These files were left out, as copies that the game does not load.
     CopiesLeftOut(Vec<PathBuf>),
     /// This copy was read, because it was named.
@@ -63,10 +61,6 @@ impl fmt::Display for Note {
             Self::Lock(file) => about(file, "skipped: this is the world's lock"),
             Self::EmptyFolder(folder) => about(folder, "the folder has no NBT files"),
             Self::NoTerrain(world) => about(world, "this world has no terrain"),
-            Self::LevelDb(folder) => about(
-                folder,
-                "skipped: a Bedrock world's LevelDB, with its chunks, entities and players, is not supported yet",
-            ),
             Self::CopiesLeftOut(files) | Self::NotRestored(files) | Self::ChangedSince(files) => {
                 let what = match self {
                     Self::NotRestored(_) => "not restored, as it is no copy of a file in this place",

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::game::files::origin_in_name;
-use crate::game::folders::{OVERWORLD, dimension_of, world_of};
+use crate::game::folders::{LEVEL_FILE, OVERWORLD, dimension_of, world_of};
 use crate::save::{absolute, canonical};
 use crate::store::Input;
 
@@ -18,6 +18,13 @@ pub(super) struct Whereabouts {
 impl Whereabouts {
     fn nowhere() -> Self {
         Self { world: None, dimension: OVERWORLD.into() }
+    }
+
+    /// By the archive's own folders.
+    fn in_archive(member: &Input) -> Self {
+        let world =
+            member.path.ancestors().find(|folder| member.at(&folder.join(LEVEL_FILE)).stat().is_ok()).map(absolute);
+        Self { dimension: dimension_of(&absolute(&member.path), world.as_deref()), world }
     }
 
     pub fn of(file: &Path) -> Self {
@@ -40,6 +47,8 @@ pub(super) struct Source {
     pub size: u64,
     /// Whether an earlier source is the same file, which only a named file can be.
     pub is_repeat: bool,
+    /// Whether it is the folder of a Bedrock world's database, and no file.
+    pub is_database: bool,
     pub whereabouts: OnceLock<Whereabouts>,
 }
 
@@ -51,6 +60,7 @@ impl Source {
             folder: None,
             size: 0,
             is_repeat: false,
+            is_database: false,
             whereabouts: OnceLock::new(),
         }
     }
@@ -60,8 +70,15 @@ impl Source {
     }
 
     pub fn whereabouts(&self) -> &Whereabouts {
-        self.whereabouts
-            .get_or_init(|| if self.input.is_stream() { Whereabouts::nowhere() } else { Whereabouts::of(&self.path) })
+        self.whereabouts.get_or_init(|| {
+            if self.input.is_stream() {
+                Whereabouts::nowhere()
+            } else if self.input.is_in_archive() {
+                Whereabouts::in_archive(&self.input)
+            } else {
+                Whereabouts::of(&self.path)
+            }
+        })
     }
 
     /// The same file as part of the dimension that it is a copy of.

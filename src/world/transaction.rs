@@ -12,6 +12,7 @@ use crate::game::files::{is_player_file, is_region_name};
 use crate::game::folders::{LEVEL_FILE, is_inside_a_world, world_of};
 use crate::game::level::{single_player, uuid_of};
 use crate::save::{Backup, Stamp, WorldLock, absolute, canonical, is_same_file, output_exists};
+use crate::store::leveldb::check_at_rest;
 use crate::store::{Committed, Rewrite, StagedStore, Target, read_if_present};
 use crate::view::NbtRef;
 
@@ -171,7 +172,12 @@ impl<'s> Transaction<'s> {
                     "a stream, such as standard input, cannot be changed in place; name an output file",
                 ));
             }
+            (Destination::InPlace, _) if walk.sources().any(|source| source.input.is_in_archive()) => {
+                return Err(Error::invalid("an archive is never written; unpack it, and change the folder"));
+            }
             (Destination::InPlace, _) => {
+                let mut databases = walk.sources().filter(|source| source.is_database && !options.force);
+                databases.try_for_each(|database| check_at_rest(&database.path))?;
                 // Often a value with a space in it, of which only the first word would be saved.
                 if let Some(missing) = walk.input_paths().find(|input| !input.exists()) {
                     return Err(

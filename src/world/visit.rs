@@ -42,8 +42,10 @@ impl<'a> Visit<'a> {
         key: &'a RecordKey,
         document: DocumentRef<'a>,
     ) -> impl Iterator<Item = Self> {
-        let has_several = document.roots().nth(1).is_some();
-        document.roots().enumerate().map(move |(number, (_, root))| {
+        // A sub-chunk is one thing, though each entry of its palette is a root.
+        let most = if key.is_document() { usize::MAX } else { 1 };
+        let has_several = document.roots().take(most).nth(1).is_some();
+        document.roots().take(most).enumerate().map(move |(number, (_, root))| {
             let (holders, is_structure) = Default::default();
             Self { source, key, root_number: has_several.then_some(number), document, root, holders, is_structure }
         })
@@ -74,9 +76,9 @@ impl<'a> Visit<'a> {
         Location { root: self.root_number, ..Location::of(&self.source.path, self.key.clone()) }
     }
 
-    /// The dimension that the file's folder stands for; the overworld if it stands for none.
+    /// The dimension of a database's record, or that the file's folder stands for; the overworld if it stands for none.
     pub fn dimension(&self) -> &'a str {
-        &self.source.whereabouts().dimension
+        self.key.in_database().and_then(|key| key.dimension()).unwrap_or_else(|| &self.source.whereabouts().dimension)
     }
 
     /// Whether a result lies in a palette, where it stands for any number of blocks or biomes.
@@ -87,6 +89,14 @@ impl<'a> Visit<'a> {
     /// The blocks or the biomes of terrain or of a schematic. `None` for a document that is not meant to
     /// have any, such as a chunk of entities.
     pub fn blocks(&self, layer: Layer) -> Result<Option<Blocks<'a>>> {
+        if let Some(key) = self.key.in_database() {
+            let origin = key.origin().filter(|_| layer == Layer::Blocks);
+            return origin
+                .map(|origin| {
+                    Blocks::of_sub_chunk(self.document.indexed.bytes, self.root, self.document.roots(), origin)
+                })
+                .transpose();
+        }
         let is_due = || {
             if self.chunk().is_some() {
                 !is_beside_terrain(self.root)
@@ -132,18 +142,22 @@ impl Part<'_> {
     /// Runs `work` on each record. An error costs that record only.
     pub fn each_key<'o, 'p, T>(
         &self,
+        loader: &mut Loader,
         out: &mut Output<'o, 'p, T>,
-        mut work: impl FnMut(&RecordKey, &mut Output<'o, 'p, T>) -> Result<()>,
+        mut work: impl FnMut(&RecordKey, &mut Loader, &mut Output<'o, 'p, T>) -> Result<()>,
     ) -> Result<()> {
-        self.store.keys(self.batch).try_for_each(|key| {
-            let outcome = work(&key, out);
-            out.report(outcome, || Location::of(&self.source.path, key))
+        self.store.each_key(self.batch, loader, |key, loader| match key {
+            Ok(key) => {
+                let outcome = work(&key, loader, out);
+                out.report(outcome, || Location::of(&self.source.path, key))
+            }
+            Err(damage) => out.event(Event::Failed(damage)),
         })
     }
 
     /// Loads a record, with the notes that this can give.
     pub fn read<'r, T>(
-        &self,
+        &'r self,
         key: &RecordKey,
         loader: &'r mut Loader,
         out: &mut Output<'_, '_, T>,

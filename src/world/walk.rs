@@ -9,12 +9,12 @@ use super::Stop;
 use super::coverage::Counters;
 use super::listing::{Listed, Listing};
 use super::source::Source;
-use crate::error::{Error, InFile, Reason, Result};
+use crate::error::{Error, ErrorKind, InFile, Reason, Result};
 use crate::file::{DocumentRef, Format, NbtReadOptions, Reader};
 use crate::game::files::{is_region_name, origin_in_name};
 use crate::game::folders::dimension_named;
 use crate::game::position::{Area, ChunkPos};
-use crate::store::{FileStore, Input, RecordKey, Selection, Store};
+use crate::store::{Contents, FileStore, Input, RecordKey, Selection, Store};
 
 /// What to read a file as, in place of detecting it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,6 +150,14 @@ impl Walk {
         self
     }
 
+    /// Keeps only the records of a Bedrock world's database whose [key](crate::bedrock::DatabaseKey) matches
+    /// one of the patterns, in which `*` is any text. Only a pattern that starts with `orphans` takes the
+    /// entities that no chunk lists.
+    pub fn only_keys(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.settings.selection.keys = patterns.into_iter().map(Into::into).collect();
+        self
+    }
+
     /// Sets the number of threads. The default, and 0, mean one for each core.
     pub fn threads(mut self, threads: usize) -> Self {
         self.settings.threads = NonZeroUsize::new(threads);
@@ -168,15 +176,29 @@ impl Walk {
         self
     }
 
-    /// Whether the input is one named file that is not a region, or one chunk of a named region.
+    /// Whether the input is one named file that is not a region, one chunk of a named region, or one key
+    /// of one database.
     pub fn is_single_file(&self) -> bool {
-        matches!(&self.listed[..], [Listed::Source(source)] if source.folder.is_none() && self.is_region(source) == self.settings.selection.chunk.is_some())
+        self.only_database().is_some()
+            || matches!(&self.listed[..], [Listed::Source(source)] if source.folder.is_none() && self.is_region(source) == self.settings.selection.chunk.is_some())
     }
 
     /// Reads the one document of a walk that [`is_single_file`](Self::is_single_file), with the
     /// walk's options. The reader only holds it, and keeps its own.
     pub fn read_single<'r>(&self, reader: &'r mut Reader) -> Result<DocumentRef<'r>> {
+        if let Some(source) = self.only_database() {
+            let reader = reader.guest(self.settings.options.clone());
+            return self
+                .open(source)
+                .and_then(|store| store.read_single(&RecordKey::Whole, reader))
+                .in_file(&source.path);
+        }
         let source = match &self.listed[..] {
+            _ if self.sources().any(|source| source.is_database) => {
+                return Err(
+                    Error::invalid("this is a Bedrock world; choose one of its records").because(Reason::NeedsKey)
+                );
+            }
             [Listed::Failed(error)] => return Err(error.clone()),
             [Listed::Source(source)] if source.folder.is_none() => source,
             _ => return Err(Error::invalid("this takes one file, or one chunk of a region, and not a folder")),
@@ -192,6 +214,28 @@ impl Walk {
             .in_file(&source.path)
     }
 
+    /// The database, if the walk is one key of one.
+    fn only_database(&self) -> Option<&Source> {
+        let mut databases =
+            self.settings.selection.is_one_key().then(|| self.sources().filter(|source| source.is_database))?;
+        databases.next().filter(|_| databases.next().is_none())
+    }
+
+    /// For a job that changes whole chunks or their blocks.
+    pub(super) fn refuse_databases(&self) -> Result<()> {
+        self.sources().find(|source| source.is_database).map_or(Ok(()), |source| {
+            let why = "this is a Bedrock world, whose chunks and blocks cannot be deleted, replaced or restored";
+            Err(Error::new(ErrorKind::UnsupportedFeature, why).in_file(&source.path))
+        })
+    }
+
+    /// The same walk, for more of a database than its documents.
+    pub(super) fn wanting(&self, contents: Contents) -> Self {
+        let mut walk = self.keeping(|_| true);
+        walk.settings.selection.contents = contents;
+        walk
+    }
+
     /// A walk of other inputs with the same settings.
     pub(super) fn over(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         Self { settings: self.settings.clone(), ..Self::new(inputs) }
@@ -201,6 +245,14 @@ impl Walk {
     pub(super) fn regions_only(&self) -> Self {
         let keep = |source: &Source| match self.is_region(source) {
             _ if source.is_repeat => None,
+            _ if source.is_database => self.refuse_databases().err().map(Listed::Failed),
+            true if source.input.is_in_archive() => Some(Listed::Failed(
+                Error::new(
+                    ErrorKind::UnsupportedFeature,
+                    "chunks are not pruned in an archive, or restored from one; unpack it first",
+                )
+                .in_file(&source.path),
+            )),
             true if source.size == 0 && !source.path.is_file() => {
                 Some(Listed::Failed(Error::invalid("this is not a regular file").in_file(&source.path)))
             }
@@ -236,8 +288,10 @@ impl Walk {
     pub(super) fn is_selected(&self, source: &Source) -> bool {
         let selection = &self.settings.selection;
         let is_in_dimension = || selection.takes_dimension(&source.whereabouts().dimension);
-        if selection.is_everything() {
+        if selection.is_everything() || source.is_database {
             true
+        } else if !selection.keys.is_empty() {
+            false
         } else if self.is_region(source) {
             selection.touches_region(origin_in_name(&source.path).unwrap_or_default()) && is_in_dimension()
         } else if self.settings.places_results {
@@ -255,6 +309,11 @@ impl Walk {
     }
 
     pub(super) fn open(&self, source: &Source) -> Result<Store> {
+        if source.is_database {
+            let selection =
+                Selection { keeps_unplaced: self.settings.places_results, ..self.settings.selection.clone() };
+            return Store::open_database(&source.input, selection, self.settings.options.limits());
+        }
         if self.is_region(source) {
             return Store::open_region(&source.input, &self.settings.selection, self.settings.options.limits());
         }

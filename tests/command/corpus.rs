@@ -11,7 +11,7 @@ use crate::support::*;
 
 const WORLDS: [&str; 3] = ["worlds/java-1.20.5", "worlds/java-1.21.3", "worlds/java-26.1"];
 
-fn corpus() -> PathBuf {
+pub fn corpus() -> PathBuf {
     std::path::absolute(std::env::var_os("NBT_CORPUS").expect("NBT_CORPUS names the corpus")).unwrap()
 }
 

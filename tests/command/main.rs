@@ -4,6 +4,7 @@
 #![cfg(feature = "cli")]
 
 mod answers;
+mod bedrock;
 mod blocks;
 mod by_hand;
 mod check;

@@ -17,12 +17,16 @@ fn the_sample_world_is_what_its_generator_writes() {
 /// Each block starts from fresh copies of the sample world. `crashed` is one with a damaged chunk.
 #[test]
 fn the_recipes_print_what_they_show() {
-    let page = std::fs::read_to_string(project("docs/recipes.md")).unwrap().replace("\r\n", "\n");
+    let page = ["docs/recipes.md", "docs/bedrock.md"]
+        .map(|page| std::fs::read_to_string(project(page)).unwrap())
+        .concat()
+        .replace("\r\n", "\n");
     let blocks: Vec<_> = page.split("```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0).collect();
     assert!(!blocks.is_empty());
     for block in blocks {
         let dir = Sandbox::with_world();
         dir.copy("world", "crashed");
+        dir.copy(project("examples/sample-bedrock-world"), "bedrock");
         dir.write("crashed/region/r.0.0.mca", dir.region(TERRAIN).with_bad_checksum(1));
         let settings = "{Data:{allowCommands:0b,WorldGenSettings:{seed:42L},GameRules:{keepInventory:'false'}}}";
         for (file, snbt) in [

@@ -36,9 +36,8 @@ fn links_are_followed_and_each_file_is_taken_once() {
 fn what_is_skipped_or_unreadable_is_said_and_the_run_goes_on() {
     let dir = Sandbox::new();
     dir.write("level.dat", java("{a:1}"));
-    dir.write("db/CURRENT", "MANIFEST-1");
     dir.write("data/mod.dat", "a mod's own format");
-    assert_eq!(dir.run("get a . --values").exits(0).says("LevelDB").says("mod.dat: skipped").out, "1\n");
+    assert_eq!(dir.run("get a . --values").exits(0).says("mod.dat: skipped").out, "1\n");
     dir.run("check .").says("mod.dat: skipped");
     dir.run("get a data/mod.dat").exits(2);
     dir.write("data/crashed.dat", [0; 50]);

@@ -26,6 +26,7 @@ pub fn on_error(error: &Error) -> String {
         Some(Reason::LostChunk) => "; repair it with `restore --damaged` or `prune --damaged`",
         Some(Reason::PaletteShift) => "; `nbtkit replace` changes blocks",
         Some(Reason::NeedsDimension) => ", or add --dimension NAME",
+        Some(Reason::NeedsKey) => " with --key KEY",
         Some(Reason::NeedsChunk) => " with --chunk X,Z",
         _ => "",
     };

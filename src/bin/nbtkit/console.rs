@@ -93,6 +93,7 @@ impl Console {
     pub fn walk(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Walk {
         let (state, shows_bar) = (Arc::clone(&self.state), io::stderr().is_terminal());
         let mut walk = Walk::of(inputs.into_iter().flat_map(|path| crate::shell::inputs(path.as_ref())))
+            .only_keys(&self.flags.key_patterns)
             .extensions(&self.flags.extensions)
             .options(self.flags.read_options())
             .threads(self.flags.threads.unwrap_or(0));
@@ -186,6 +187,8 @@ impl Console {
         if self.look.is_for_reading() && !self.has_failed() {
             let read = walk.coverage();
             let [chunks, files] = [(read.chunks, "chunk"), (read.others, "file")].map(|(n, it)| count(n as usize, it));
+            let chunks =
+                if read.records > 0 && read.chunks == 0 { count(read.records as usize, "record") } else { chunks };
             self.note(format_args!("{verdict} in {chunks} and {files}"));
         }
     }

@@ -26,6 +26,9 @@ pub struct Common {
     /// Keep only this dimension, such as overworld, nether, end or mod:caves
     #[arg(long, global = true, value_name = "NAME")]
     pub dimension: Option<String>,
+    /// Keep only these records of a Bedrock world, such as ~local_player or '*/entities*'; repeatable
+    #[arg(long = "key", global = true, value_name = "PATTERN")]
+    pub key_patterns: Vec<String>,
     /// Also read the files with this extension in folders; repeatable
     #[arg(long = "ext", global = true, value_name = "EXT", value_delimiter = ',')]
     pub extensions: Vec<String>,

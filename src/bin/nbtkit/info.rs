@@ -40,6 +40,9 @@ fn sentence(line: &mut Line<'_>, info: &Info) -> Result<()> {
             facts.extend(data_version.map(|version| format!("DataVersion {version}")));
             (&**file, facts)
         }
+        Info::Database(info) => {
+            (&*info.folder, vec!["leveldb".into(), count(info.tables, "table"), format!("{} bytes", info.size)])
+        }
         Info::Region(RegionInfo { file, size, chunks, compressions, .. }) => {
             let mut facts = vec!["region".into(), count(*chunks, "chunk")];
             facts.extend(compressions.iter().map(|(compression, chunks)| format!("{chunks} {compression}")));
@@ -77,6 +80,12 @@ fn record(line: &mut Line<'_>, info: &Info) -> Result<()> {
             optional(line, "header_version", info.layout.header_version.map(|version| i64::from(version).into()))?;
             optional(line, "data_version", info.data_version.map(NbtTag::from))
         }
+        Info::Database(info) => line
+            .file(&info.folder)?
+            .text("format", "leveldb")?
+            .plain("tables", info.tables)?
+            .plain("size", info.size)
+            .map(drop),
         Info::Region(info) => {
             line.file(&info.file)?.text("format", "region")?.plain("chunks", info.chunks)?.plain("size", info.size)?;
             let counts =

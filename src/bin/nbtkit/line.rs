@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use nbtkit::snbt::{self, PrintOptions};
-use nbtkit::world::{Location, Output, Position};
+use nbtkit::world::{Location, Output, Position, RecordKey};
 use nbtkit::{AsNode, NbtTag, Node, Printable, Result, Value, json};
 
 use crate::highlight::{self, Highlighter};
@@ -126,10 +126,13 @@ impl Line<'_> {
             return self.styled("", &location.to_string(), highlight::LOCATION);
         }
         self.file(&location.file)?;
-        match (location.chunk, location.root) {
-            (Some(chunk), _) => self.plain("chunk", format_args!("[{chunk}]")),
-            (_, Some(root)) => self.plain("root", root),
-            _ => Ok(self),
+        if let RecordKey::Database(key) = &location.key {
+            self.text("key", &key.to_string())?;
+        }
+        location.chunk.iter().try_for_each(|chunk| self.plain("chunk", format_args!("[{chunk}]")).map(drop))?;
+        match location.root {
+            Some(root) => self.plain("root", root),
+            None => Ok(self),
         }
     }
 

@@ -27,6 +27,7 @@ mod repack;
 mod replace;
 mod schematics;
 mod state;
+mod sub_chunk;
 mod upkeep;
 mod volume;
 
@@ -42,6 +43,7 @@ pub use pattern::{BlockFilter, BlockPattern};
 pub(crate) use replace::Outcome;
 pub use replace::{Replaced, Replacement};
 pub use state::BlockState;
+pub(crate) use sub_chunk::SubChunk;
 use volume::{Palette, Shape, Storage, Volume};
 
 use super::position::{Area, ChunkPos};
@@ -68,6 +70,7 @@ enum Form {
     McEdit,
     Litematica,
     McStructure,
+    SubChunk,
 }
 
 /// The blocks, or the biomes, of one chunk or schematic.

@@ -47,7 +47,7 @@ fn plain(text: StrRef<'_>) -> Result<&str> {
 }
 
 impl<'a> BlockState<'a> {
-    pub(super) const AIR: Self = Self(Spelling::Bare("minecraft:air"));
+    pub(crate) const AIR: Self = Self(Spelling::Bare("minecraft:air"));
 
     pub(super) fn of_tag(entry: NbtRef<'a>) -> Result<Self> {
         let (mut name, mut properties) = (entry.as_string(), None);

@@ -39,7 +39,7 @@ use std::sync::atomic::{AtomicU8, AtomicU64};
 pub use chunk_store::ChunkStore;
 pub(crate) use read::LoadedChunk;
 pub(crate) use read_ahead::{ReadAhead, batches};
-use storage::Storage;
+pub(crate) use storage::Storage;
 pub use stored::StoredChunk;
 pub use writer::RegionWriter;
 pub(crate) use writer::{StagedRegion, WhenEmpty};
@@ -103,6 +103,8 @@ pub struct Region {
     sharers: OnceLock<Vec<Option<u16>>>,
     /// Whether the header was worked out from the sectors, and is not the file's.
     is_rebuilt: bool,
+    /// For a region in an archive, the way to its `.mcc` files.
+    pub(super) member: Option<super::Input>,
 }
 
 impl fmt::Debug for Region {
@@ -158,6 +160,7 @@ impl Region {
             prefixes: Box::new([const { AtomicU64::new(0) }; CELLS]),
             sharers: OnceLock::new(),
             is_rebuilt: false,
+            member: None,
         }
     }
 

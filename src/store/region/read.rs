@@ -1,6 +1,5 @@
 //! From a cell to a document: load, decompress, index.
 
-use std::fs::File;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -13,6 +12,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::file::{DocumentRef, Payload, Reader};
 use crate::kind::TagKind;
 use crate::memory;
+use crate::store::Input;
 
 /// Room for a deflate block's tables, before its data.
 const DEFLATE_HEADER: usize = 192;
@@ -132,10 +132,8 @@ impl Region {
     pub(super) fn load_external(&self, stub: LoadedChunk, reader: &mut Reader) -> Result<LoadedChunk> {
         let why = "the chunk is in a .mcc file, so the region must be read from its folder";
         let path = self.external_path(stub.cell).ok_or_else(|| Error::new(ErrorKind::UnsupportedFeature, why))?;
-        let read = path.metadata().map_err(Error::from).and_then(|metadata| match metadata.is_file() {
-            true => reader.fill(File::open(&path)?, metadata.len()),
-            false => Err(Error::invalid("it is not a regular file")),
-        });
+        let file = self.member.as_ref().map_or_else(|| Input::path(&path), |region| region.at(&path));
+        let read = file.read_regular(|stream, size| reader.fill(stream, size));
         let name = path.file_name().unwrap_or_default().display();
         read.map_err(|error| error.reworded(|why| format!("cannot read the chunk's external file {name}: {why}")))?;
         Ok(LoadedChunk { payload: Payload { start: 0, len: reader.stored().len(), has_next_byte: false }, ..stub })

@@ -4,7 +4,7 @@
 use std::fs::File;
 use std::io;
 
-pub(super) enum Storage {
+pub(crate) enum Storage {
     /// With its length when it was opened.
     File(File, u64),
     Bytes(Vec<u8>),

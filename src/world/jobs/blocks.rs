@@ -1,8 +1,8 @@
 //! Blocks over a walk: visited, counted, or looked up.
 
 use std::sync::Mutex;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use hashbrown::HashMap;
 use memchr::memmem::{self, Finder};
@@ -14,7 +14,7 @@ use crate::game::folders::{BESIDE_TERRAIN, OVERWORLD, name_of};
 use crate::game::position::ChunkPos;
 use crate::memory;
 use crate::save::{absolute, folder_of};
-use crate::store::{Loader, RecordKey};
+use crate::store::{Contents, Loader, RecordKey};
 use crate::world::engine::{self, Part};
 use crate::world::event::Consumer;
 use crate::world::source::Source;
@@ -78,7 +78,8 @@ pub struct BlockCount {
 pub(super) fn of_blocks(walk: &Walk) -> Walk {
     // A schematic has coordinates of its own, but is in no dimension.
     let has_dimension = walk.settings.selection.dimension.is_some();
-    walk.placing_results().keeping(|source| match &source.folder {
+    walk.placing_results().wanting(Contents::Blocks).keeping(|source| match &source.folder {
+        _ if source.is_database => true,
         _ if has_dimension && !walk.is_region(source) => false,
         None => true,
         Some(_) if walk.is_region(source) => {
@@ -102,7 +103,7 @@ fn each_with_blocks<A: Default, T: Send>(
     walk: &Walk,
     query: &BlockQuery,
     visit: impl Fn(&mut A, &Visit<'_>, &Blocks<'_>, &mut Output<'_, '_, T>) -> Result<()> + Sync,
-    finish: impl Fn(A) + Sync,
+    finish: impl Fn(A, &mut Output<'_, '_, T>) -> Result<()> + Sync,
     consume: Consumer<'_, T>,
 ) -> Result<Option<Note>> {
     let needles = query
@@ -122,7 +123,11 @@ fn each_with_blocks<A: Default, T: Send>(
             return Ok(());
         }
         let (part, mut gathered) = (part?, A::default());
-        part.each_key(out, |key, out| {
+        if source.is_database && query.layer == Layer::Biomes {
+            let why = "Bedrock stores biomes as numbers, which cannot be read";
+            return if part.rank.is_last { Err(Error::new(crate::ErrorKind::UnsupportedFeature, why)) } else { Ok(()) };
+        }
+        part.each_key(loader, out, |key, loader, out| {
             let loaded = part.store.load(key, sieve.as_ref().map(|sieve| sieve as _), loader)?;
             let Some(record) = part.noted(key, loaded, out)? else { return Ok(()) };
             part.each_root(key, record.document, out, |root, out| {
@@ -133,8 +138,7 @@ fn each_with_blocks<A: Default, T: Send>(
                 visit(&mut gathered, root, &blocks, out)
             })
         })?;
-        finish(gathered);
-        Ok(())
+        finish(gathered, out)
     };
     engine::run(&of_blocks(walk), work, consume, None)?;
     Ok(Some(numeric.into_inner()).filter(|&count| count > 0).map(Note::NumericIds))
@@ -156,7 +160,7 @@ pub(super) fn scan_blocks<T: Send>(
         undecided.fetch_add(blocks.undecided(&query.filter)?, Relaxed);
         memory::with_share(None, || visit(root, blocks, out))
     };
-    let numeric = each_with_blocks(walk, query, visit, drop, &mut consume)?;
+    let numeric = each_with_blocks(walk, query, visit, |(), _| Ok(()), &mut consume)?;
     tell(numeric, undecided, &mut consume)
 }
 
@@ -220,7 +224,15 @@ pub(super) fn count_blocks(
     mut consume: impl FnMut(Event<BlockCount>) -> Result<()> + Send,
 ) -> Result<()> {
     let (all, undecided) = (Mutex::new(Counts::default()), AtomicU64::new(0));
-    let count = |counts: &mut Counts, root: &Visit<'_>, blocks: &Blocks<'_>, out: &mut Output<'_, '_, BlockCount>| {
+    let send_chunk = |(counts, chunk): &mut (Counts, Option<Location>), out: &mut Output<'_, '_, BlockCount>| {
+        chunk
+            .take()
+            .map_or(Ok(()), |chunk| std::mem::take(counts).into_rows(Some(chunk)).try_for_each(|row| out.send(row)))
+    };
+    let count = |gathered: &mut (Counts, Option<Location>),
+                 root: &Visit<'_>,
+                 blocks: &Blocks<'_>,
+                 out: &mut Output<'_, '_, BlockCount>| {
         // A chunk that turns out to be damaged counts for nothing.
         let (mut found, mut slabs) = (Vec::with_capacity(128), Vec::new());
         let left_out = match grouping.by {
@@ -233,14 +245,22 @@ pub(super) fn count_blocks(
             0 => {}
             count => _ = undecided.fetch_add(count, Relaxed),
         }
+        // A Bedrock chunk comes as several records, one after the other.
+        let chunk = (grouping.by == Some(By::Chunk)).then(|| root.location().of_whole_chunk());
+        if chunk != gathered.1 {
+            send_chunk(gathered, out)?;
+            gathered.1 = chunk;
+        }
+        let counts = &mut gathered.0;
         found.into_iter().for_each(|(state, count)| counts.of(grouping, state).total += count);
         slabs.into_iter().for_each(|(state, bottom, slab)| counts.of(grouping, state).add_slab(bottom, slab));
-        if grouping.by == Some(By::Chunk) {
-            std::mem::take(counts).into_rows(Some(root.location())).try_for_each(|row| out.send(row))?;
-        }
         Ok(())
     };
-    let finish = |counts| all.lock().into_iter().zip([counts]).for_each(|(mut all, counts)| all.absorb(counts));
+    let finish = |mut gathered, out: &mut Output<'_, '_, BlockCount>| {
+        send_chunk(&mut gathered, out)?;
+        all.lock().into_iter().zip([gathered.0]).for_each(|(mut all, counts)| all.absorb(counts));
+        Ok(())
+    };
     let numeric = each_with_blocks(walk, query, count, finish, &mut consume)?;
     let mut rows = all.into_inner().into_iter().flat_map(|all| all.into_rows(None));
     rows.try_for_each(|row| walk.settings.stop.check().and_then(|()| consume(Event::Item(row))))?;
@@ -249,17 +269,22 @@ pub(super) fn count_blocks(
 
 pub(super) fn block_at(walk: &Walk, block: [i64; 3], layer: Layer) -> Result<Option<String>> {
     let mut narrowed = of_blocks(walk);
-    if narrowed.sources().any(|source| narrowed.is_region(source)) {
+    if narrowed.sources().any(|source| source.is_database) {
+        narrowed.settings.selection.dimension.get_or_insert_with(|| OVERWORLD.into());
+    }
+    if narrowed.sources().any(|source| source.is_database || narrowed.is_region(source)) {
         let has_overworld = walk.settings.selection.dimension.is_none()
             && narrowed.sources().any(|source| source.whereabouts().dimension == OVERWORLD);
         narrowed = narrowed.keeping(|source| !has_overworld || source.whereabouts().dimension == OVERWORLD);
         narrowed.settings.selection.chunk =
             Some(ChunkPos::of_block(block).ok_or_else(|| Error::invalid("no world reaches so far"))?);
     }
+    let has_sub_chunks = AtomicBool::new(false);
     let look = |(): &mut (), root: &Visit<'_>, blocks: &Blocks<'_>, out: &mut Output<'_, '_, _>| {
         if layer == Layer::Biomes && blocks.has_numeric_ids() {
             return Err(Error::new(crate::ErrorKind::UnsupportedFeature, "biomes from before 1.18 cannot be read"));
         }
+        has_sub_chunks.fetch_or(root.source.is_database, Relaxed);
         blocks.get(block)?.map_or(Ok(()), |state| out.send((root.location(), state.to_string())))
     };
     let mut found: Option<(Location, String)> = None;
@@ -272,6 +297,7 @@ pub(super) fn block_at(walk: &Walk, block: [i64; 3], layer: Layer) -> Result<Opt
             Ok(())
         }
     };
-    each_with_blocks(&narrowed, &BlockQuery { layer, ..BlockQuery::default() }, look, drop, &mut take)?;
-    Ok(found.map(|(_, state)| state))
+    each_with_blocks(&narrowed, &BlockQuery { layer, ..BlockQuery::default() }, look, |(), _| Ok(()), &mut take)?;
+    // Bedrock leaves out the parts of a chunk that are all air.
+    Ok(found.map(|(_, state)| state).or_else(|| has_sub_chunks.into_inner().then(|| BlockState::AIR.to_string())))
 }

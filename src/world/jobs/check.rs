@@ -7,7 +7,7 @@ use std::{fs, io};
 use crate::compress::Compression;
 use crate::error::{Error, ErrorKind, Reason, Result};
 use crate::file::{Format, Layout, NbtReadOptions, Reader, not_a_compound};
-use crate::game::blocks::check_blocks;
+use crate::game::blocks::{Layer, check_blocks};
 use crate::game::chunk::stored_position;
 use crate::game::files::{needs_gzip, previous_save};
 use crate::game::position::ChunkPos;
@@ -15,12 +15,12 @@ use crate::index::Indexed;
 use crate::kind::TagKind;
 use crate::save::{Stamp, absolute};
 use crate::store::region::Region;
-use crate::store::{Loaded, Loader, Record, RecordKey};
+use crate::store::{Contents, Loaded, Loader, Record, RecordKey};
 use crate::view::{NbtRef, bad_strings, locate_bad_string, repeated_key};
 use crate::wire::NbtFormat;
 use crate::world::engine::{self, Part};
 use crate::world::source::Source;
-use crate::world::{Event, Location, Output, Walk};
+use crate::world::{Event, Location, Output, Visit, Walk};
 
 /// How bad a [`Finding`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ pub enum Verdict {
     BadBlocks,
     /// The file is sound, but the game reads it only as Java NBT with gzip.
     WrongForm,
-    /// Not damage: a form that only lenient reading takes, or a repeated key.
+    /// Not damage: a form that only lenient reading takes, a repeated key, or entities and their lists that disagree.
     LenientForm,
 }
 
@@ -171,6 +171,21 @@ impl Inspector<'_, '_, '_> {
         }
     }
 
+    /// A record of a database.
+    fn value(&mut self, part: &Part<'_>, loader: &mut Loader) -> Result<()> {
+        let record = match part.store.load(&self.key, None, loader) {
+            Ok(Loaded::Record(record)) => record,
+            // The block's checksum is all there is to check of a form that is not known.
+            Err(error) if error.kind() != ErrorKind::UnsupportedFeature => return Err(error),
+            _ => return Ok(()),
+        };
+        self.record(record)?;
+        let blocks = Visit::of_roots(self.source, &self.key, record.document)
+            .next()
+            .map(|first| first.blocks(Layer::Blocks)?.map_or(Ok(()), |blocks| blocks.validate()));
+        blocks.unwrap_or(Ok(())).or_else(|error| self.send(Verdict::BadBlocks, error.cause()))
+    }
+
     fn chunk(&mut self, part: &Part<'_>, region: &Region, chunk: ChunkPos, loader: &mut Loader) -> Result<()> {
         let cell = chunk.cell();
         let outcome = part.store.load(&self.key, None, loader).and_then(|loaded| {
@@ -232,15 +247,36 @@ fn inspect(walk: &Walk, mut consume: impl FnMut(Event<Finding>) -> Result<()> + 
                 return Inspector { source, key: RecordKey::Whole, out, has_sound_data: false }.judge(Err(error));
             }
         };
-        part.each_key(out, |key, out| {
-            let mut inspector = Inspector { source, key: key.clone(), out, has_sound_data: false };
-            match part.store.as_region().zip(key.chunk()) {
-                Some((region, chunk)) => inspector.chunk(&part, region, chunk, loader),
-                None => inspector.file(&part, loader).or_else(|error| inspector.judge(Err(error))),
-            }
-        })
+        part.store.each_key(part.batch, loader, |key, loader| {
+            let mut inspector =
+                Inspector { source, key: key.clone().unwrap_or(RecordKey::Whole), out, has_sound_data: false };
+            let outcome = match (key, part.store.as_region()) {
+                (Ok(RecordKey::Chunk(chunk)), Some(region)) => inspector.chunk(&part, region, chunk, loader),
+                (Ok(RecordKey::Whole), _) => inspector.file(&part, loader).or_else(|error| inspector.judge(Err(error))),
+                (key, _) => {
+                    key.and_then(|_| inspector.value(&part, loader)).or_else(|error| inspector.judge(Err(error)))
+                }
+            };
+            let key = inspector.key;
+            out.report(outcome, || Location::of(&source.path, key))
+        })?;
+        let Some(database) =
+            part.store.as_database().filter(|_| part.rank.is_last && walk.settings.selection.is_everything())
+        else {
+            return Ok(());
+        };
+        let census = database.census();
+        let counts = [
+            (census.orphans, "entities are listed by no chunk, and the game ignores them"),
+            (census.dangling, "entities that chunks list are not there"),
+        ];
+        let mut inspector = Inspector { source, key: RecordKey::Whole, out, has_sound_data: false };
+        counts
+            .into_iter()
+            .filter(|&(count, _)| count > 0)
+            .try_for_each(|(count, what)| inspector.send(Verdict::LenientForm, format!("{count} {what}")))
     };
-    engine::run(walk, work, &mut consume, None)
+    engine::run(&walk.wanting(Contents::Everything), work, &mut consume, None)
 }
 
 /// Checks the regions leniently, and returns the damage, file by file.

@@ -6,9 +6,10 @@ use std::path::Path;
 use crate::diff::{Difference, KeyOrder};
 use crate::error::{Error, Result};
 use crate::file::{DocumentRef, NbtReadOptions};
+use crate::game::files::is_archive;
 use crate::game::folders::before_26_1;
 use crate::memory;
-use crate::store::{Loader, RecordKey, Store};
+use crate::store::{Contents, Loader, RecordKey, Store};
 use crate::view::NbtRef;
 use crate::world::engine::{self, Part, Stretch};
 use crate::world::listing::Listed;
@@ -58,7 +59,8 @@ pub(super) fn diff<T: Send>(
 ) -> Result<()> {
     let describe =
         |delta: &Delta<'_, '_, '_>, out: &mut Output<'_, '_, T>| memory::with_share(None, || describe(delta, out));
-    let comparison = Comparison { walks: [walk, other], order, describe: &describe };
+    let whole = [walk, other].map(|walk| walk.wanting(Contents::Everything));
+    let comparison = Comparison { walks: whole.each_ref(), order, describe: &describe };
     let mut pairs: BTreeMap<&Path, Sources<'_>> = BTreeMap::new();
     let shapes = [shape(walk)?, shape(other)?];
     let mut listed = Vec::new();
@@ -86,7 +88,7 @@ pub(super) fn diff<T: Send>(
 
 fn shape(walk: &Walk) -> Result<&'static str> {
     match (&walk.inputs[..], &walk.listed[..]) {
-        ([input], _) if !input.is_stream() && input.path.is_dir() => Ok("a folder"),
+        ([input], _) if !input.is_stream() && (input.path.is_dir() || is_archive(&input.path)) => Ok("a folder"),
         ([_], [Listed::Failed(error)]) => Err(error.clone()),
         ([_], [Listed::Source(source)]) => Ok(if walk.is_region(source) { "a region" } else { "a file" }),
         _ => Err(Error::invalid("each side of a comparison must be one file, region or folder")),
@@ -134,17 +136,14 @@ impl<T> Comparison<'_, T> {
             [0, 1].map(|side| Some(Part { source: sources[side]?, store: stores[side].as_ref()?, batch, rank: *rank }));
         Store::check_covered(&stores[..], &self.walks[0].settings.selection)?;
         let name = name_of_pair(sources).into();
-        Store::join(stores, batch).into_iter().try_for_each(|keys| {
+        Store::each_pair(stores, batch, loaders, |keys, loaders| {
+            let keys = match keys {
+                Ok(keys) => keys,
+                Err(damage) => return out.event(Event::Failed(damage)),
+            };
             // A chunk that stands for a file goes by the file's name.
-            let location = Location::of(
-                &name,
-                keys.iter()
-                    .flatten()
-                    .find(|key| key.chunk().is_none())
-                    .or(keys.iter().flatten().next())
-                    .cloned()
-                    .unwrap_or(RecordKey::Whole),
-            );
+            let key = keys.iter().flatten().find(|&key| *key == RecordKey::Whole).or(keys.iter().flatten().next());
+            let location = Location::of(&name, key.cloned().unwrap_or(RecordKey::Whole));
             let outcome = match [0, 1].map(|side| parts[side].zip(keys[side].as_ref())) {
                 [Some(old), Some(new)] => self.records(&location, [old, new], loaders, out),
                 sides => self.presence(&location, sides.map(|side| side.is_some()), out),
@@ -169,13 +168,17 @@ impl<T> Comparison<'_, T> {
         if stored.is_some() && stored == new.store.stored(new_key, right).map_err(in_new)? {
             return Ok(());
         }
+        let changed = Delta { location: Some(location), kind: DeltaKind::Changed };
+        if !old_key.is_document() {
+            return (self.describe)(&changed, out);
+        }
         let a = old.read(old_key, left, out).map_err(in_old)?;
         a.inspect(|a| right.reader.set_options(beside(a.document, options)));
         let are_named = old.source.folder.is_none() && location.key == RecordKey::Whole;
         match (a, new.read(new_key, right, out).map_err(in_new)?) {
             (Some(a), Some(b)) => self.documents(location, [a.document, b.document], are_named, out),
             (None, None) => Ok(()),
-            _ => (self.describe)(&Delta { location: Some(location), kind: DeltaKind::Changed }, out),
+            _ => (self.describe)(&changed, out),
         }
     }
 

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use crate::compress::ChunkCompression;
 use crate::error::Result;
 use crate::file::Layout;
+use crate::game::bedrock::{DIMENSION_RECORDS, PLAYERS};
 use crate::game::files::is_player_file;
-use crate::game::folders::LEVEL_FILE;
+use crate::game::folders::{LEVEL_FILE, NUMBERED_DIMENSIONS};
 use crate::game::level::{data_version, game_version, single_player, world_name};
 use crate::game::players::{cached_names, player_position, player_uuid, stored_name};
 use crate::save::{absolute, folder_of};
@@ -26,6 +27,8 @@ pub enum Info {
     File(FileInfo),
     /// A region.
     Region(RegionInfo),
+    /// A Bedrock world's database.
+    Database(DatabaseInfo),
     /// A world. Worlds come before all files.
     World(WorldInfo),
     /// A player of the world that came last.
@@ -80,6 +83,18 @@ pub struct RegionInfo {
     pub compressions: BTreeMap<ChunkCompression, usize>,
 }
 
+/// A Bedrock world's database.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DatabaseInfo {
+    /// Its folder.
+    pub folder: Arc<Path>,
+    /// The size of its files together.
+    pub size: u64,
+    /// How many tables it has.
+    pub tables: usize,
+}
+
 /// A world.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -111,6 +126,11 @@ pub(super) fn info(walk: &Walk, mut consume: impl FnMut(Event<Info>) -> Result<(
     }
     let work = |source: &Source, part: Result<Part<'_>>, loader: &mut Loader, out: &mut Output<'_, '_, Info>| {
         let part = part?;
+        if let Some(database) = part.store.as_database() {
+            let info =
+                DatabaseInfo { folder: Arc::clone(&source.path), size: source.size, tables: database.table_count() };
+            return if part.rank.is_last { out.send(Info::Database(info)) } else { Ok(()) };
+        }
         match part.store.as_region() {
             Some(_) if !part.rank.is_last => Ok(()),
             Some(region) => {
@@ -196,6 +216,14 @@ fn world_info(walk: &Walk, level: &Source, root: NbtRef<'_>) -> WorldInfo {
         .sources()
         .filter(|source| source.path.starts_with(folder) && source.whereabouts().world == level.whereabouts().world)
         .collect();
+    let databases = own.iter().filter(|source| source.is_database).filter_map(|source| walk.open(source).ok());
+    let (mut entered, mut accounts) = (Vec::new(), 0);
+    for database in databases.filter_map(|store| store.as_database().cloned()) {
+        let dimensions =
+            DIMENSION_RECORDS.iter().zip(NUMBERED_DIMENSIONS).filter(|(key, _)| database.count_under(key) > 0);
+        entered.extend(dimensions.map(|(_, name)| name.to_owned()));
+        accounts += PLAYERS.iter().map(|start| database.count_under(start)).sum::<usize>();
+    }
     WorldInfo {
         folder: folder.to_owned(),
         name: world_name(root),
@@ -204,11 +232,13 @@ fn world_info(walk: &Walk, level: &Source, root: NbtRef<'_>) -> WorldInfo {
             .iter()
             .filter(|source| walk.is_region(source))
             .map(|source| source.whereabouts().dimension.clone())
+            .chain(entered)
             .collect(),
         players: own
             .iter()
             .filter(|source| is_player_file(&source.path))
             .count()
+            .max(accounts)
             .max(usize::from(single_player(root).is_some())),
     }
 }

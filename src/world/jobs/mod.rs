@@ -24,7 +24,7 @@ pub use check::{Finding, Verdict};
 pub use chunk_changes::{Action, ChunkChange};
 pub use diff::{Delta, DeltaKind};
 pub use edit::Draft;
-pub use info::{FileInfo, Info, PlayerInfo, RegionInfo, WorldInfo};
+pub use info::{DatabaseInfo, FileInfo, Info, PlayerInfo, RegionInfo, WorldInfo};
 pub use prune::Uninhabited;
 pub use restore::Undo;
 pub use search::{Hits, Query};

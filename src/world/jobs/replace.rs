@@ -36,6 +36,7 @@ pub(super) fn replace_blocks(
     save: &SaveOptions,
     mut consume: impl FnMut(Event<()>) -> Result<()> + Send,
 ) -> Result<(Summary, Replaced)> {
+    walk.refuse_databases()?;
     let walk = &of_blocks(walk);
     let (planned, done) = (Mutex::<HashMap<Arc<Path>, Planned>>::default(), Arc::<Mutex<Replaced>>::default());
     let plan = |visit: &Visit<'_>, _: &mut _, _: &mut Output<'_, '_, ()>| {
@@ -104,7 +105,7 @@ fn follow_in_poi(walk: &Walk, file: &Path, chunks: &[(ChunkPos, ChangedSections)
         let mut follow = || {
             let Loaded::Record(record) = store.load(&key, None, &mut loader)? else { return Ok(None) };
             let Some(new) = sections.follow(record.document.root()?)? else { return Ok(None) };
-            record.replaced(&key, Some(record.document.patched(&[Some(Patch::Replace(new.into()))])?)).map(Some)
+            record.replaced(&key, record.document.patched(&[Some(Patch::Replace(new.into()))])?, false).map(Some)
         };
         records.extend(follow().map_err(|error| key.blame(error))?);
     }

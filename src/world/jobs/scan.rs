@@ -16,7 +16,7 @@ pub(super) fn scan<T: Send>(
     let visit = |document: &Visit<'_>, out: &mut Output<'_, '_, T>| memory::with_share(None, || visit(document, out));
     let work = |_: &Source, part: Result<Part<'_>>, loader: &mut Loader, out: &mut Output<'_, '_, T>| {
         let part = part?;
-        part.each_key(out, |key, out| match part.read(key, loader, out)? {
+        part.each_key(loader, out, |key, loader, out| match part.read(key, loader, out)? {
             Some(record) => part.each_root(key, record.document, out, visit),
             None => Ok(()),
         })
@@ -30,9 +30,11 @@ pub(super) fn chunks(
 ) -> Result<()> {
     let mut stored = walk.keeping(|source| !source.input.is_stream() && (source.size > 0 || source.folder.is_some()));
     stored.settings.counters = Default::default();
-    let work = |source: &Source, part: Result<Part<'_>>, _: &mut Loader, out: &mut Output<'_, '_, _>| {
-        part?.each_key(out, |key, out| {
-            key.chunk().map_or(Ok(()), |chunk| out.send((source.whereabouts().dimension.clone(), chunk)))
+    let work = |source: &Source, part: Result<Part<'_>>, loader: &mut Loader, out: &mut Output<'_, '_, _>| {
+        part?.each_key(loader, out, |key, _, out| {
+            let dimension =
+                key.in_database().and_then(|key| key.dimension()).unwrap_or(&source.whereabouts().dimension);
+            key.chunk().map_or(Ok(()), |chunk| out.send((dimension.to_owned(), chunk)))
         })
     };
     engine::run(&stored, work, &mut consume, None)

@@ -79,7 +79,7 @@ impl Gathering {
         }
         let changes = match store.is_too_large {
             true => {
-                Err(self.limits.too_large().reworded(|why| format!("in the region's changed chunks together, {why}")))
+                Err(self.limits.too_large().reworded(|why| format!("in the changed chunks or records together, {why}")))
             }
             false => Ok((std::mem::take(&mut store.records), store.roots)),
         };

@@ -101,13 +101,15 @@ pub(in crate::world) fn rewrite<T: Send>(
     patch_all(walk, save, plan, None, &mut consume)
 }
 
+type Companion = (Option<Rewrite>, OnCommit);
+
 /// Other stores that must change with a source's.
 pub(super) struct Companions<'c> {
     /// The folders that they lie in.
     pub folders: &'c [PathBuf],
     /// Called when all of a source is planned. The rewrite is committed first, and the function is
     /// called if both are.
-    pub of: &'c (dyn Fn(&Source) -> Result<(Option<Rewrite>, OnCommit)> + Sync),
+    pub of: &'c (dyn Fn(&Source) -> Result<Companion> + Sync),
 }
 
 /// Applies what `plan` gives for each root, and saves each store in which something changes.
@@ -139,8 +141,8 @@ pub(super) fn patch_all<T: Send>(
             if !gathering.has_room(part.rank.source) {
                 out.0.wait_for_turn()?;
             }
-            let patched = Some(record.document.patched(&patches)?).filter(|_| !transaction.is_preview());
-            gathering.add(part.rank.source, record.replaced(key, patched)?, roots);
+            let patched = record.document.patched(&patches)?;
+            gathering.add(part.rank.source, record.replaced(key, patched, transaction.is_preview())?, roots);
             Ok(())
         };
         let work = |source: &Source, part: Result<Part<'_>>, loader: &mut Loader, out: &mut Output<'_, '_, T>| {
@@ -148,7 +150,7 @@ pub(super) fn patch_all<T: Send>(
                 return Ok(());
             }
             let part = part?;
-            part.each_key(out, |key, out| patch_record(&part, key, loader, out))?;
+            part.each_key(loader, out, |key, loader, out| patch_record(&part, key, loader, out))?;
             let may_be_staged = gathering.finish_batch(part.rank, |changes| {
                 let (records, roots) = changes.in_file(&source.path)?;
                 let rewrite = is_due(roots).then(|| part.store.rewrite(&source.path, records)).flatten();

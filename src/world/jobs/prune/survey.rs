@@ -138,7 +138,7 @@ pub(super) fn survey<T>(
             }
             Err(error) => out.send(Sighting::Gap(error.in_file(&file))),
             Ok(part) => {
-                part.each_key(out, |key, _| {
+                part.each_key(loader, out, |key, loader, _| {
                     let (cell, loaded) = (key.chunk().unwrap_or_default().cell(), part.store.load(key, None, loader));
                     let ticks = if let Ok(Loaded::Record(chunk)) = &loaded {
                         chunk.document.root().ok().and_then(inhabited_time)

@@ -28,7 +28,12 @@ pub(in crate::world) fn restore_chunk(
     save: &SaveOptions,
     consume: impl FnMut(Event<ChunkChange>) -> Result<()> + Send,
 ) -> Result<Summary> {
-    let selection = Selection { chunk: Some(chunk), area: None, dimension: Some(dimension_named(dimension)) };
+    let selection = Selection {
+        chunk: Some(chunk),
+        area: None,
+        dimension: Some(dimension_named(dimension)),
+        ..Selection::default()
+    };
     restore(walk, backup.as_ref(), selection, &format!("chunk {chunk}"), save, consume)
 }
 

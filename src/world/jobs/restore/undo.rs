@@ -10,6 +10,7 @@ use crate::game::files::{FileKind, classify, is_lock, is_region_name, region_of_
 use crate::game::folders::{is_region_folder, name_of, starts_a_world, world_of};
 use crate::save::{Fingerprint, History, JOURNAL, Journal, Stamp, absolute, folder_of, resolve, same_content};
 use crate::store::Rewrite;
+use crate::store::leveldb::check_undoable;
 use crate::world::transaction::Transaction;
 use crate::world::{Action, ChunkChange, Event, Note, SaveOptions, Summary};
 
@@ -78,6 +79,11 @@ impl Undo {
         let targets: Vec<_> = steps.iter().map(|step| &*step.target).collect();
         let transaction = Transaction::of_files(save, &targets, &self.backup)?;
         transaction.count_matches(steps.len());
+        let is_target = |file: &Path| targets.contains(&file);
+        steps
+            .iter()
+            .filter(|step| step.history.was_created)
+            .try_for_each(|step| check_undoable(&step.target, is_target))?;
         let due: Vec<_> = steps.into_iter().filter_map(|step| step.due().transpose()).collect::<Result<_>>()?;
         check_before_undo(&due)?;
         let changed = due.iter().filter(|due| due.has_changed_since).map(|due| due.step.target.clone());

@@ -139,7 +139,7 @@ pub(in crate::world) fn search<T: Send>(
     };
     let work = |_: &Source, part: Result<Part<'_>>, loader: &mut Loader, out: &mut Output<'_, '_, T>| {
         let (part, mut peeker) = (part?, peeked.map(|path| (path, Peeker::new())));
-        part.each_key(out, |key, out| {
+        part.each_key(loader, out, |key, loader, out| {
             if let Some((path, peeker)) = &mut peeker {
                 for len in peeker.guesses() {
                     let Some(start) = part.store.peek(key, len, loader) else { break };
