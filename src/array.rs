@@ -25,7 +25,7 @@ mod sealed {
         type Big = I32<BE>;
         type Little = I32<LE>;
         type Bytes = [u8; 4];
-        #[inline(always)]
+        #[inline]
         fn to_bytes(self, big_endian: bool) -> Self::Bytes {
             if big_endian { self.to_be_bytes() } else { self.to_le_bytes() }
         }
@@ -38,7 +38,7 @@ mod sealed {
         type Big = I64<BE>;
         type Little = I64<LE>;
         type Bytes = [u8; 8];
-        #[inline(always)]
+        #[inline]
         fn to_bytes(self, big_endian: bool) -> Self::Bytes {
             if big_endian { self.to_be_bytes() } else { self.to_le_bytes() }
         }

@@ -37,7 +37,7 @@ pub enum TagKind {
 
 impl TagKind {
     /// The type with this id, if there is one.
-    #[inline(always)]
+    #[inline]
     pub const fn from_id(id: u8) -> Option<Self> {
         Some(match id {
             0 => Self::End,
@@ -58,25 +58,25 @@ impl TagKind {
     }
 
     /// The id in the binary format.
-    #[inline(always)]
+    #[inline]
     pub const fn id(self) -> u8 {
         self as u8
     }
 
     /// Whether this is one of the six number types.
-    #[inline(always)]
+    #[inline]
     pub const fn is_number(self) -> bool {
         matches!(self.id(), 1..=6)
     }
 
     /// Whether this is a list or a compound, the two types that add a level of depth.
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn nests(self) -> bool {
         matches!(self, Self::List | Self::Compound)
     }
 
     /// The element type of an array type.
-    #[inline(always)]
+    #[inline]
     pub(crate) const fn array_element(self) -> Option<Self> {
         match self {
             Self::ByteArray => Some(Self::Byte),

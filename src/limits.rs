@@ -164,7 +164,7 @@ impl Budget {
     /// The allocator's own cost for one block, at its worst.
     pub const BLOCK: usize = 32;
 
-    #[inline(always)]
+    #[inline]
     pub fn spend(&mut self, bytes: usize) -> Result<()> {
         match self.left.checked_sub(bytes) {
             Some(left) => {

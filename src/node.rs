@@ -108,7 +108,7 @@ pub trait Node<'a>: Copy + sealed::Sealed {
 
     /// The value of `key`, and its position among the entries.
     #[doc(hidden)]
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn find(self, key: &str) -> Option<(usize, Self)> {
         self.entry(key).map(|(position, _, value)| (position, value))
     }
@@ -165,7 +165,7 @@ pub(crate) fn wrapped<'a, N: Node<'a>>(element: N) -> Option<N> {
 }
 
 /// A list's element as the game sees it.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 pub(crate) fn unwrapped<'a, N: Node<'a>>(element: N) -> N {
     wrapped(element).unwrap_or(element)
 }

@@ -119,7 +119,7 @@ pub(crate) trait Sink {
 }
 
 impl Sink for Vec<u8> {
-    #[inline(always)]
+    #[inline]
     fn put<const N: usize>(&mut self, bytes: [u8; N]) {
         self.extend_from_slice(&bytes);
     }
@@ -127,15 +127,15 @@ impl Sink for Vec<u8> {
 
 /// Marks the branch that calls it as rare.
 #[cold]
-#[inline(always)]
+#[inline]
 pub(crate) fn rarely() {}
 
-#[inline(always)]
+#[inline]
 fn block<const N: usize>(bytes: &[u8], at: usize) -> Result<[u8; N], BadNumber> {
     bytes.get(at..at + N).and_then(|block| block.try_into().ok()).ok_or(BadNumber::Cut)
 }
 
-#[inline(always)]
+#[inline]
 fn varint<const BITS: u32>(bytes: &[u8], mut at: usize) -> Read<u64> {
     let (mut value, mut shift) = (0, 0);
     loop {
@@ -152,12 +152,12 @@ fn varint<const BITS: u32>(bytes: &[u8], mut at: usize) -> Read<u64> {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn zigzag<const BITS: u32>(bytes: &[u8], at: usize) -> Read<i64> {
     varint::<BITS>(bytes, at).map(|(folded, end)| ((folded >> 1) as i64 ^ -((folded & 1) as i64), end))
 }
 
-#[inline(always)]
+#[inline]
 fn put_varint(out: &mut impl Sink, mut value: u64) {
     while value >= 0x80 {
         out.put([value as u8 | 0x80]);
@@ -168,7 +168,7 @@ fn put_varint(out: &mut impl Sink, mut value: u64) {
 
 macro_rules! fixed_width {
     ($($read:ident $put:ident $number:ty;)*) => {$(
-        #[inline(always)]
+        #[inline]
         pub fn $read(self, bytes: &[u8], at: usize) -> Read<$number> {
             let block = block(bytes, at)?;
             let value = if self.is_big_endian() { <$number>::from_be_bytes(block) } else { <$number>::from_le_bytes(block) };
@@ -183,12 +183,12 @@ macro_rules! fixed_width {
 }
 
 impl Encoding {
-    #[inline(always)]
+    #[inline]
     pub fn is_big_endian(self) -> bool {
         matches!(self, Self::Big | Self::Wide)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn charset(self, lenient: bool) -> Charset {
         match (self.is_big_endian(), lenient) {
             (true, true) => Charset::JavaLenient,
@@ -198,7 +198,7 @@ impl Encoding {
     }
 
     /// The bytes that a number of this kind takes, or `None` for a varint.
-    #[inline(always)]
+    #[inline]
     pub fn width(self, number: TagKind) -> Option<usize> {
         match number {
             TagKind::Int | TagKind::Long if self == Self::Varint => None,
@@ -208,7 +208,7 @@ impl Encoding {
     }
 
     /// The offset after the number at `at`. A fixed-width number is not checked against the end.
-    #[inline(always)]
+    #[inline]
     pub fn skip_number(self, number: TagKind, bytes: &[u8], at: usize) -> Result<usize, BadNumber> {
         match self.width(number) {
             Some(width) => Ok(at + width),
@@ -226,7 +226,7 @@ impl Encoding {
     }
 
     /// An Int, or the length of a list or an array.
-    #[inline(always)]
+    #[inline]
     pub fn int(self, bytes: &[u8], at: usize) -> Read<i32> {
         match self {
             Self::Varint => zigzag::<32>(bytes, at).map(|(value, end)| (value as i32, end)),
@@ -234,7 +234,7 @@ impl Encoding {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn long(self, bytes: &[u8], at: usize) -> Read<i64> {
         match self {
             Self::Varint => zigzag::<64>(bytes, at),
@@ -242,7 +242,7 @@ impl Encoding {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn put_int(self, out: &mut impl Sink, value: i32) {
         match self {
             Self::Varint => self.put_long(out, value.into()),
@@ -250,7 +250,7 @@ impl Encoding {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn put_long(self, out: &mut impl Sink, value: i64) {
         match self {
             Self::Varint => put_varint(out, (value << 1 ^ value >> 63) as u64),
@@ -260,7 +260,7 @@ impl Encoding {
 
     /// The length of the string at `at`, and where its bytes start. A 16-bit length is not
     /// checked against the end.
-    #[inline(always)]
+    #[inline]
     pub fn string_len(self, bytes: &[u8], at: usize) -> Read<usize> {
         let (len, start) = self.stated_string_len(bytes, at)?;
         let is_short = matches!(self, Self::Big | Self::Little);
@@ -268,7 +268,7 @@ impl Encoding {
     }
 
     /// As `string_len`, however much of the string is there.
-    #[inline(always)]
+    #[inline]
     pub fn stated_string_len(self, bytes: &[u8], at: usize) -> Read<usize> {
         match self {
             Self::Big | Self::Little => {
@@ -286,7 +286,7 @@ impl Encoding {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn longest_string(self) -> usize {
         match self {
             Self::Big | Self::Little => u16::MAX.into(),
@@ -294,7 +294,7 @@ impl Encoding {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn put_string_len(self, out: &mut impl Sink, len: usize) {
         match self {
             Self::Big | Self::Little => self.put_short(out, len as i16),

@@ -34,43 +34,43 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
-    #[inline(always)]
+    #[inline]
     pub fn kind(self) -> TagKind {
         TagKind::from_id(self.id()).unwrap_or_default()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn id(self) -> u8 {
         self.head as u8
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn key_len(self) -> usize {
         (self.head >> 8) as usize
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn start(self) -> usize {
         self.start as usize
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn end(self) -> usize {
         self.end as usize
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn next(self) -> usize {
         self.next as usize
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn key(self) -> Range<usize> {
         self.start() - self.key_len()..self.start()
     }
 
     /// The same tag in a copy of the bytes and the slots from `root`, which is at `index`.
-    #[inline(always)]
+    #[inline]
     pub fn rebased(self, root: Self, index: usize) -> Self {
         Self {
             head: self.head,
@@ -110,7 +110,7 @@ pub(crate) struct Siblings<'a> {
 impl Iterator for Siblings<'_> {
     type Item = (usize, Slot);
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let slot = *self.slots.get(self.at)?;
         Some((std::mem::replace(&mut self.at, slot.next()), slot))
@@ -124,22 +124,22 @@ impl<'a> Indexed<'a> {
         self.limits.budget(2 * self.bytes.len() + size_of_val(self.slots))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn roots(&self) -> Siblings<'a> {
         Siblings { slots: self.slots, at: 0 }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn children(&self, parent: usize) -> Siblings<'a> {
         Siblings { slots: &self.slots[..self.slots[parent].next()], at: parent + 1 }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn no_children(&self) -> Siblings<'a> {
         Siblings { slots: &[], at: 0 }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn text(&self, range: Range<usize>) -> StrRef<'a> {
         StrRef::stored(&self.bytes[range.clone()], range.start, self.charset)
     }
@@ -161,7 +161,7 @@ impl<'a> Indexed<'a> {
     }
 
     /// The bytes of a String tag, without their length.
-    #[inline(always)]
+    #[inline]
     pub fn string_range(&self, slot: Slot) -> Range<usize> {
         let start = match self.encoding {
             Encoding::Big | Encoding::Little => slot.start() + 2,
@@ -171,7 +171,7 @@ impl<'a> Indexed<'a> {
     }
 
     /// The element type, the length and the offset of the first element of a list or an array.
-    #[inline(always)]
+    #[inline]
     pub fn sequence(&self, slot: Slot) -> (TagKind, usize, usize) {
         let (element, at) = match slot.kind().array_element() {
             Some(element) => (element, slot.start()),

@@ -64,7 +64,7 @@ pub(super) enum Stop {
 }
 
 impl From<BadNumber> for Stop {
-    #[inline(always)]
+    #[inline]
     fn from(bad: BadNumber) -> Self {
         match bad {
             BadNumber::Cut => Self::Cut,
@@ -126,7 +126,7 @@ struct Pass<'a, 'b, W> {
 
 impl<'a, 'b, W: Wire> Pass<'a, 'b, W> {
     /// Copied into locals, the state lives in registers.
-    #[inline(always)]
+    #[inline]
     fn new(bytes: &'a [u8], slots: &'a mut ArenaVec<'b, Slot>, cursor: &Cursor) -> Self {
         let Cursor { at, open, left, depth_left, .. } = *cursor;
         Self { bytes, slots, at, open, left, depth_left, wire: PhantomData }
@@ -138,7 +138,7 @@ impl<'a, 'b, W: Wire> Pass<'a, 'b, W> {
         *cursor = Cursor { at, open, left, depth_left, ..*cursor };
     }
 
-    #[inline(always)]
+    #[inline]
     fn walk(&mut self, root: u8) -> Result<(), Stop> {
         loop {
             if self.left == IN_COMPOUND {
@@ -156,7 +156,7 @@ impl<'a, 'b, W: Wire> Pass<'a, 'b, W> {
     }
 
     /// Runs for as long as the open container is a compound.
-    #[inline(always)]
+    #[inline]
     fn entries(&mut self) -> Result<(), Stop> {
         loop {
             let id = *self.bytes.get(self.at).ok_or(Stop::Cut)?;
@@ -190,7 +190,7 @@ impl<'a, 'b, W: Wire> Pass<'a, 'b, W> {
     }
 
     /// Runs until the open list ends, or one of its elements opens.
-    #[inline(always)]
+    #[inline]
     fn elements(&mut self, id: u8) -> Result<(), Stop> {
         while self.left > 0 {
             if self.is_full() {
@@ -237,7 +237,7 @@ impl<'a, 'b, W: Wire> Pass<'a, 'b, W> {
         self.skip_numbers(element, len, first).map(|end| self.leaf(end))
     }
 
-    #[inline(always)]
+    #[inline]
     fn list(&mut self) -> Result<Now, Stop> {
         let (len, first) = self.length(self.at + 1)?;
         let element = TagKind::from_id(self.bytes[self.at]).ok_or(Stop::UnknownElement)?;
@@ -256,13 +256,13 @@ impl<'a, 'b, W: Wire> Pass<'a, 'b, W> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn length(&self, at: usize) -> Result<(u32, usize), Stop> {
         let (len, first) = W::ENCODING.int(self.bytes, at)?;
         if len < 0 { Err(Stop::NegativeLength) } else { Ok((len as u32, first)) }
     }
 
-    #[inline(always)]
+    #[inline]
     fn skip_numbers(&self, number: TagKind, len: u32, first: usize) -> Result<usize, Stop> {
         let width = W::ENCODING.width(number);
         let end = first as u64 + (u64::from(len) << width.map_or(0, |_| WIDTH_BITS >> (4 * number.id()) & 3));
@@ -275,24 +275,24 @@ impl<'a, 'b, W: Wire> Pass<'a, 'b, W> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn check_depth(&self) -> Result<(), Stop> {
         if self.depth_left == 0 { Err(Stop::TooDeep) } else { Ok(()) }
     }
 
     /// Checked before each push, which then compiles to plain stores.
-    #[inline(always)]
+    #[inline]
     fn is_full(&self) -> bool {
         self.slots.len() == self.slots.capacity()
     }
 
     /// Adds the slot of the tag whose payload is next. A stop in the payload leaves it unfinished.
-    #[inline(always)]
+    #[inline]
     fn begin(&mut self, head: u32) {
         self.slots.push(Slot { head, start: self.at as u32, end: UNFINISHED, next: UNFINISHED });
     }
 
-    #[inline(always)]
+    #[inline]
     fn leaf(&mut self, end: usize) -> Now {
         let next = self.slots.len() as u32;
         if let Some(slot) = self.slots.last_mut() {
@@ -312,7 +312,7 @@ impl<'a, 'b, W: Wire> Pass<'a, 'b, W> {
         self.at = first_child;
     }
 
-    #[inline(always)]
+    #[inline]
     fn close(&mut self) {
         let next = self.slots.len() as u32;
         let slot = &mut self.slots[self.open as usize];
@@ -322,7 +322,7 @@ impl<'a, 'b, W: Wire> Pass<'a, 'b, W> {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn is_one_of(id: u8, [a, b]: [TagKind; 2]) -> bool {
     (1u32 << a.id() | 1 << b.id()) >> id & 1 == 1
 }

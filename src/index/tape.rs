@@ -29,7 +29,7 @@ impl<'a> Tape<'a> {
     }
 
     /// Makes the first reservation, for an input of `len` bytes.
-    #[inline(always)]
+    #[inline]
     pub fn with_room_for(self, len: usize) -> Self {
         Self { slots: ArenaVec::with_capacity_in(USUAL_SLOTS.min(len), self.arena), ..self }
     }
@@ -83,7 +83,7 @@ impl<'a> Tape<'a> {
     }
 
     /// Runs the pass to the root's end. Slots are reserved as if `expected` more bytes followed.
-    #[inline(always)]
+    #[inline]
     pub(super) fn run(&mut self, bytes: &[u8], cursor: &mut Cursor, expected: usize) -> Result<(), Stop> {
         loop {
             let is_full = self.slots.len() == self.slots.capacity();

@@ -12,18 +12,18 @@ pub struct Found<'t, 'a, N> {
 }
 
 impl<'t, 'a, N: Node<'a>> Found<'t, 'a, N> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn root(value: N) -> Self {
         Self { value, parent: None }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn child(&'t self, step: Step<'a>, value: N) -> Self {
         Self { value, parent: Some((self, step)) }
     }
 
     /// The tag.
-    #[inline(always)]
+    #[inline]
     pub fn value(&self) -> N {
         self.value
     }

@@ -36,7 +36,7 @@ impl States {
         self.base + (self.bits | 1).ilog2() as usize
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn each(self) -> impl Iterator<Item = (usize, u64)> {
         let mut bits = self.bits;
         std::iter::from_fn(move || {

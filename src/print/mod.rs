@@ -23,7 +23,7 @@ pub(crate) enum Dialect {
 }
 
 impl Dialect {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn is_json(self) -> bool {
         matches!(self, Self::Json | Self::TypedJson)
     }
@@ -58,7 +58,7 @@ pub(crate) static BARE: [bool; 256] = {
 };
 
 /// Whether a key needs no quotes in SNBT.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 pub(crate) fn is_bare_key(key: &[u8]) -> bool {
     !key.is_empty() && key.iter().all(|&byte| BARE[usize::from(byte)])
 }
@@ -113,7 +113,7 @@ impl<'w> Printer<'w> {
         String::from_utf8(self.out).map_err(Error::malformed)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn text(&mut self, text: &str) {
         self.out.extend_from_slice(text.as_bytes());
     }
@@ -209,7 +209,7 @@ impl<'w> Printer<'w> {
         self.quoted(text)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn quoted(&mut self, text: StrRef<'_>) -> Result<()> {
         if self.dialect == Dialect::Game { self.quoted_for_game(text) } else { quote_text(&mut self.out, text) }
     }
@@ -255,7 +255,7 @@ impl<'w> Printer<'w> {
     }
 
     /// A byte array's element with the comma before it, without a branch on its value.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn next_byte(&mut self, byte: u8, has_suffix: bool) {
         let (digits, start) = (&BYTE_TEXTS[usize::from(byte)], 1 + usize::from(self.pretty));
         append_within::<16>(
@@ -269,7 +269,7 @@ impl<'w> Printer<'w> {
         );
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn separate(&mut self, index: usize) -> Result<()> {
         if index > 0 {
             self.text(",");
@@ -277,12 +277,12 @@ impl<'w> Printer<'w> {
         self.flush_if_full()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn flush_if_full(&mut self) -> Result<()> {
         if self.out.len() >= self.spill_at { self.flush() } else { Ok(()) }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn new_line(&mut self, depth: usize) {
         if self.pretty {
             self.text("\n");

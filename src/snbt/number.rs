@@ -23,7 +23,7 @@ pub(crate) struct Number<'t> {
 }
 
 /// Reads digits with `_` between them. Returns their value and where they end.
-#[inline(always)]
+#[inline]
 fn digits(word: &[u8], start: usize, radix: u32) -> (u128, usize) {
     let (mut value, mut end, mut overflowed) = (0u64, start, false);
     for (at, &byte) in word.iter().enumerate().skip(start) {
@@ -95,7 +95,7 @@ pub(super) fn plain_integer(text: &[u8]) -> Option<(i64, Option<TagKind>, usize)
 const POWERS_OF_TEN: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
 /// The value and the number of the digits that `block` starts with, without a branch on either.
-#[inline(always)]
+#[inline]
 fn leading_digits(block: &[u8; 8]) -> (u64, usize) {
     const ONES: u64 = u64::MAX / 255;
     let values = u64::from_le_bytes(*block) ^ (ONES * b'0' as u64);
@@ -161,7 +161,7 @@ impl<'t> Number<'t> {
     }
 
     /// The type that the literal has by itself.
-    #[inline(always)]
+    #[inline]
     pub fn kind(self) -> TagKind {
         self.suffix.unwrap_or(if self.magnitude.is_some() { TagKind::Int } else { TagKind::Double })
     }
@@ -184,7 +184,7 @@ impl<'t> Number<'t> {
     }
 
     /// The value as the integer type `kind` stores it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn integer(self, kind: TagKind) -> Option<i64> {
         let bits = 4u32 << kind.id();
         let magnitude = self.magnitude? as i128;

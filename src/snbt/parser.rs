@@ -19,7 +19,7 @@ pub(crate) trait Build: From<NbtTag> {
     const UNSUFFIXED: Option<TagKind> = None;
     fn number(number: Number<'_>) -> Result<Self>;
     /// Adds how a value without quotes was written.
-    #[inline(always)]
+    #[inline]
     fn spelled(self, _word: &str) -> Self {
         self
     }
@@ -35,7 +35,7 @@ pub(crate) trait Build: From<NbtTag> {
     fn push(entries: &mut Self::Entries, key: Key, value: Self);
     fn compound(entries: Self::Entries) -> Self;
     /// Tells a root, an entry or an element where its key or index starts, and where its value lies.
-    #[inline(always)]
+    #[inline]
     fn placed(self, _label: usize, _start: usize, _end: usize) -> Self {
         self
     }
@@ -45,12 +45,12 @@ impl Build for NbtTag {
     type Entries = CompoundBuilder;
     const UNSUFFIXED: Option<TagKind> = Some(TagKind::Int);
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn number(number: Number<'_>) -> Result<Self> {
         number.to_tag(number.kind())
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn list(elements: Vec<Self>, lenient: bool) -> Result<Self> {
         if lenient {
             return Ok(NbtList::mixed(elements).into());
@@ -62,22 +62,22 @@ impl Build for NbtTag {
         elements.windows(2).any(|pair| pair[0].kind() != pair[1].kind())
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn elements(spares: &mut Spares) -> Vec<Self> {
         spares.elements.take(FIRST_CAPACITY)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn entries(spares: &mut Spares) -> CompoundBuilder {
         CompoundBuilder::from_spares(spares, FIRST_CAPACITY)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn push(entries: &mut CompoundBuilder, key: Key, value: Self) {
         entries.push(key, value);
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn compound(entries: CompoundBuilder) -> Self {
         Self::Compound(entries.finish())
     }
@@ -122,12 +122,12 @@ impl<'t> Parser<'t> {
         Self::new(text, true, Limits::default())
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(super) fn bytes(&self) -> &'t [u8] {
         self.text.as_bytes()
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn peek(&self) -> Option<u8> {
         self.bytes().get(self.at).copied()
     }
@@ -136,7 +136,7 @@ impl<'t> Parser<'t> {
         &self.text[self.at..]
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
         let is_next = self.peek() == Some(byte);
         self.at += usize::from(is_next);
@@ -173,7 +173,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Skips space and comments, and tells whether a line ended.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn skip_space(&mut self) -> bool {
         match self.peek() {
             Some(0..=b' ' | b'#' | b'/') => self.skip_some_space(),
@@ -279,7 +279,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn word(&mut self) -> &'t str {
         let start = self.at;
         while self.peek().is_some_and(|byte| BARE[usize::from(byte)]) {
@@ -305,7 +305,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Steps over an opening bracket and the space after it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn open(&mut self, depth: usize) -> Result<usize> {
         let depth = self.limits.descend(depth).map_err(|error| self.place(self.at, error))?;
         self.at += 1;
@@ -313,18 +313,18 @@ impl<'t> Parser<'t> {
         Ok(depth)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn spend(&mut self, bytes: usize) -> Result<()> {
         self.budget.spend(bytes).map_err(|error| self.place(self.at, error))
     }
 
     /// Steps over what follows an element, and stops at the next one or at `close`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(super) fn separator(&mut self, close: u8) -> Result<()> {
         if self.eat_separator(close) { Ok(()) } else { Err(self.expected_separator(close)) }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn eat_separator(&mut self, close: u8) -> bool {
         let line_ended = self.skip_space();
         if self.eat(b',') {
@@ -454,7 +454,7 @@ impl<'t> Parser<'t> {
 
     /// Steps over the start of a typed array, if that is what the next bracket opens, and gives
     /// the type of its elements.
-    #[inline(always)]
+    #[inline]
     pub(super) fn array_head(&mut self) -> Option<TagKind> {
         let (kind, rest) = match self.bytes()[self.at + 1..].trim_ascii_start() {
             [b'B', rest @ ..] => (TagKind::Byte, rest),
@@ -478,7 +478,7 @@ impl<'t> Parser<'t> {
         }))
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn array_elements<T: TryFrom<i64>>(&mut self, kind: TagKind, depth: usize) -> Result<Vec<T>> {
         let mut elements = Vec::new();
         while !self.eat(b']') {

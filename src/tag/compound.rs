@@ -108,7 +108,7 @@ impl NbtCompound {
         Self(Repr::Large(large))
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(super) fn entries(&self) -> &[Pair] {
         match &self.0 {
             Repr::Small(entries) => entries,
@@ -137,7 +137,7 @@ impl NbtCompound {
 
     /// Gives a new compound an empty vector to fill. The caller must then call `Repeats::resolve`, which
     /// drops repeated keys and indexes a large compound.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(super) fn fill(&mut self, empty: Vec<Pair>) -> &mut Vec<Pair> {
         mem::forget(mem::replace(&mut self.0, Repr::Small(empty)));
         let Repr::Small(entries) = &mut self.0 else { unreachable!() };
@@ -341,7 +341,7 @@ pub(super) struct Repeats {
 }
 
 impl Repeats {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn note(&mut self, key: &Key, earlier: &[Pair]) {
         let fingerprint = key.fingerprint();
         let (word, bit) = (&mut self.seen[usize::from(fingerprint >> 6)], 1 << (fingerprint & 63));
@@ -369,12 +369,12 @@ impl CompoundBuilder {
     /// The memory that one entry takes, with its share of a hash index.
     pub const ENTRY_COST: usize = size_of::<Pair>() + 24;
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn with_capacity(capacity: usize) -> Self {
         Self { entries: Vec::with_capacity(capacity), repeats: Repeats::default() }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn from_spares(spares: &mut Spares, capacity: usize) -> Self {
         Self { entries: spares.entries.take(capacity), repeats: Repeats::default() }
     }

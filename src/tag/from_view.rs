@@ -111,7 +111,7 @@ impl NbtRef<'_> {
             .map_err(|error| self.locate(error))
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn provenance(self) -> Provenance<'static> {
         let may_store =
             self.kind().nests() && (self.weight() >= FEWEST_STORED || self.byte_range().len() > BYTES_PER_TAG);
@@ -195,7 +195,7 @@ impl Target for Option<NbtTag> {
 }
 
 impl Target for Vec<NbtTag> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag> {
         push_reserved(self, tag)
     }
@@ -203,7 +203,7 @@ impl Target for Vec<NbtTag> {
 
 /// An entry that has its key and a placeholder.
 impl Target for Pair {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag> {
         std::mem::forget(std::mem::replace(&mut self.1, tag));
         Some(&mut self.1)
@@ -212,7 +212,7 @@ impl Target for Pair {
 
 /// Pushes into capacity that is known to be there. Without a way to grow, the value needs no copy
 /// on the stack.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 pub(super) fn push_reserved<T>(vec: &mut Vec<T>, value: T) -> Option<&mut T> {
     if vec.len() == vec.capacity() {
         std::mem::forget(value);
@@ -240,12 +240,12 @@ struct Converter<'a, W> {
 
 impl<'a, W: Wire> Converter<'a, W> {
     /// The index with its encoding as a constant, so that views do not ask for it at run time.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn indexed(&self) -> Indexed<'a> {
         Indexed { encoding: W::ENCODING, ..*self.whole }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn tag(&mut self, tag: NbtRef<'_>, place: &mut impl Target) -> Result<()> {
         match tag.kind() {
             TagKind::List => match place.put(NbtTag::List(NbtList::of_kind(tag.element_kind().unwrap_or_default()))) {
@@ -260,7 +260,7 @@ impl<'a, W: Wire> Converter<'a, W> {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn leaf(&mut self, tag: NbtRef<'_>, place: &mut impl Target) -> Result<()> {
         match tag.value() {
             Value::Byte(value) => _ = place.put(NbtTag::Byte(value)),

@@ -31,13 +31,13 @@ const MASKS: [[u64; 3]; PADDED] = {
 
 impl ShortKey {
     /// The first `len` bytes of `block`, if they are plain and few enough. Does not branch on `len`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn from_block(block: &[u8; PADDED], len: usize) -> Option<Self> {
         let (stored, _) = block.as_chunks();
         Self::from_words([0, 1, 2].map(|i| u64::from_le_bytes(stored[i])), len)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn from_words(mut words: [u64; 3], len: usize) -> Option<Self> {
         const ONES: u64 = u64::MAX / 255;
         let masks: &[_] = &MASKS;
@@ -55,7 +55,7 @@ impl ShortKey {
     }
 
     /// Loads the words straight from the text, so that a literal key is worked out at compile time.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn new(bytes: &[u8]) -> Option<Self> {
         let len = bytes.len();
         let word = |at: usize| match (bytes.get(at..).and_then(<[u8]>::first_chunk), bytes.last_chunk()) {
@@ -73,7 +73,7 @@ impl ShortKey {
         Self::from_words([word(0), word(8), word(16)], len)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn block(&self) -> (&[u8; PADDED], u8) {
         let block: &[u8; PADDED] = zerocopy::transmute_ref!(&self.0);
         (block, block[PADDED - 1] - 1)
@@ -113,7 +113,7 @@ impl Key {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn as_text(&self) -> StrRef<'_> {
         match self {
             Self::Short(short) => {
@@ -125,7 +125,7 @@ impl Key {
     }
 
     /// `==`, word by word, so that a key in registers can stay there.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn is(&self, other: &Self) -> bool {
         match (self, other) {
             (_, Self::Short(short)) => self.is_short(short),
@@ -134,13 +134,13 @@ impl Key {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn is_short(&self, b: &ShortKey) -> bool {
         matches!(self, Self::Short(a) if a.0[2] == b.0[2] && a.0[0] == b.0[0] && a.0[1] == b.0[1])
     }
 
     /// A quick hash of eight bits, to rule out most repeated keys without comparing.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn fingerprint(&self) -> u8 {
         let mixed = match self {
             Self::Short(ShortKey([a, b, c])) => a.get() ^ b.get().rotate_left(23) ^ c.get().rotate_left(41),

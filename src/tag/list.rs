@@ -87,7 +87,7 @@ impl NbtList {
     }
 
     /// `elements` must all be of `kind`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(crate) fn from_uniform(kind: TagKind, elements: Vec<NbtTag>) -> Self {
         Self(if elements.is_empty() { Repr::Empty(kind) } else { Repr::Filled(elements) })
     }
@@ -103,7 +103,7 @@ impl NbtList {
     }
 
     /// The type of the elements; `End` if it is not decided yet.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn element_kind(&self) -> TagKind {
         match &self.0 {
             Repr::Empty(kind) => *kind,
@@ -113,7 +113,7 @@ impl NbtList {
     }
 
     /// The elements.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn as_slice(&self) -> &[NbtTag] {
         match &self.0 {
             Repr::Empty(_) => &[],
@@ -181,7 +181,7 @@ impl NbtList {
     }
 
     /// Gives an empty list an empty vector, which the caller must fill with elements of one type.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(super) fn fill(&mut self, empty: Vec<NbtTag>) -> &mut Vec<NbtTag> {
         mem::forget(mem::replace(&mut self.0, Repr::Filled(empty)));
         let Repr::Filled(elements) = &mut self.0 else { unreachable!() };

@@ -97,7 +97,7 @@ macro_rules! borrowing_accessors {
 
 impl NbtTag {
     /// The tag's type.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn kind(&self) -> TagKind {
         match self {
             Self::Byte(_) => TagKind::Byte,
@@ -116,7 +116,7 @@ impl NbtTag {
     }
 
     /// The tag's value in the form that views have too.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn value(&self) -> Value<'_, &NbtList, &NbtCompound> {
         match self {
             Self::Byte(value) => Value::Byte(*value),
@@ -168,7 +168,7 @@ impl NbtTag {
     }
 
     /// An integer as the tag of `kind`, if it fits.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(crate) fn integer(kind: TagKind, value: i128) -> Option<Self> {
         match kind {
             TagKind::Byte => value.try_into().ok().map(Self::Byte),

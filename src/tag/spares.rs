@@ -38,7 +38,7 @@ impl Borrowed {
         Self(SPARES.try_with(Cell::take).ok().flatten())
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn get(&mut self) -> &mut Spares {
         self.0.get_or_insert_default()
     }
@@ -74,7 +74,7 @@ impl<T> Default for Shelves<T> {
 }
 
 /// The shelf for vectors of `len` elements, and their capacity.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 fn vector_shelf(len: usize) -> (usize, usize) {
     match len {
         0..=8 => (len.wrapping_sub(1), len),
@@ -83,7 +83,7 @@ fn vector_shelf(len: usize) -> (usize, usize) {
     }
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 fn string_shelf(len: usize) -> (usize, usize) {
     let shelf = len.saturating_sub(9) / 16;
     (shelf, 24 + 16 * shelf)
@@ -91,13 +91,13 @@ fn string_shelf(len: usize) -> (usize, usize) {
 
 impl<T> Shelves<T> {
     /// An empty vector with room for `len` elements.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn take(&mut self, len: usize) -> Vec<T> {
         let (shelf, capacity) = vector_shelf(len);
         self.0.get_mut(shelf).and_then(Vec::pop).unwrap_or_else(|| Vec::with_capacity(capacity))
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn put(&mut self, empty: Vec<T>) {
         let (shelf, capacity) = vector_shelf(empty.capacity());
         let has_room =

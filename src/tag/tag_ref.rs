@@ -23,7 +23,7 @@ enum Repr<'a> {
 
 impl<'a> TagRef<'a> {
     /// The tag's type.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn kind(self) -> TagKind {
         match self.0 {
             Repr::Tag(tag) => tag.kind(),
@@ -67,7 +67,7 @@ impl<'a> TagRef<'a> {
     }
 
     /// The list, if this is one.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn as_list(self) -> Option<&'a NbtList> {
         match self.0 {
             Repr::Tag(NbtTag::List(list)) | Repr::List(list) => Some(list),
@@ -76,7 +76,7 @@ impl<'a> TagRef<'a> {
     }
 
     /// The compound, if this is one.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn as_compound(self) -> Option<&'a NbtCompound> {
         match self.0 {
             Repr::Tag(NbtTag::Compound(compound)) | Repr::Compound(compound) => Some(compound),
@@ -138,7 +138,7 @@ impl<'a> Node<'a> for TagRef<'a> {
     type List = &'a NbtList;
     type Compound = &'a NbtCompound;
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn kind(self) -> TagKind {
         self.kind()
     }
@@ -148,13 +148,13 @@ impl<'a> Node<'a> for TagRef<'a> {
         self.value()
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn entries(self) -> impl Iterator<Item = (StrRef<'a>, Self)> {
         let entries = self.as_compound().map_or(&[][..], NbtCompound::entries);
         entries.iter().map(|(key, value)| (key.as_text(), value.as_node()))
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn elements(self) -> impl ExactSizeIterator<Item = Self> {
         let (array, len) = match self.0 {
             Repr::Tag(tag @ NbtTag::ByteArray(array)) => (Some(tag), array.len()),
@@ -166,7 +166,7 @@ impl<'a> Node<'a> for TagRef<'a> {
         Elements { array, list, indexes: 0..len + list.len() }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn element_kind(self) -> Option<TagKind> {
         self.as_list().map(NbtList::element_kind).or_else(|| self.kind().array_element())
     }
@@ -218,18 +218,18 @@ struct Elements<'a> {
 impl<'a> Iterator for Elements<'a> {
     type Item = TagRef<'a>;
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn next(&mut self) -> Option<TagRef<'a>> {
         self.nth(0)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn nth(&mut self, skipped: usize) -> Option<TagRef<'a>> {
         let index = self.indexes.nth(skipped)?;
         Some(TagRef(self.array.map_or_else(|| Repr::Tag(&self.list[index]), |array| Repr::ArrayElement(array, index))))
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.indexes.size_hint()
     }
@@ -242,7 +242,7 @@ macro_rules! as_node {
         impl<'a> AsNode<'a> for $source {
             type Node = TagRef<'a>;
 
-            #[cfg_attr(not(debug_assertions), inline(always))]
+            #[inline]
             fn as_node(self) -> TagRef<'a> {
                 TagRef($convert(self))
             }

@@ -9,14 +9,14 @@
 use super::is_plain;
 
 /// The text, if every byte is ASCII other than NUL.
-#[inline(always)]
+#[inline]
 pub(crate) fn plain_str(bytes: &[u8]) -> Option<&str> {
     // SAFETY: `is_plain` passes only bytes from 0x01 to 0x7F.
     is_plain(bytes).then(|| unsafe { str::from_utf8_unchecked(bytes) })
 }
 
 /// The text, if every byte is ASCII. At a constant length that takes no loop.
-#[inline(always)]
+#[inline]
 pub(crate) fn ascii_str<const N: usize>(block: &[u8; N]) -> Option<&str> {
     // SAFETY: no byte has its high bit set.
     (block.iter().fold(0, |bits, byte| bits | byte) < 0x80).then(|| unsafe { str::from_utf8_unchecked(block) })

@@ -4,7 +4,7 @@
 //! fixed size cover every length up to twice that size without one.
 
 /// Whether every byte is ASCII other than NUL. Such text is the same in every charset.
-#[inline(always)]
+#[inline]
 pub(crate) fn is_plain(bytes: &[u8]) -> bool {
     all_blocks(
         bytes,
@@ -26,13 +26,13 @@ pub(crate) fn short_plain(bytes: &[u8], start: usize, len: usize) -> Option<&[u8
 }
 
 /// As `is_plain`, and copies the bytes to the start of `target` on the way.
-#[inline(always)]
+#[inline]
 pub(crate) fn copy_if_plain(bytes: &[u8], target: &mut [u8]) -> bool {
     copy_if(bytes, target, is_plain_byte)
 }
 
 /// `==`, without a call.
-#[inline(always)]
+#[inline]
 pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len()
         && all_blocks(
@@ -42,12 +42,12 @@ pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
         )
 }
 
-#[inline(always)]
+#[inline]
 fn is_plain_byte(byte: u8) -> bool {
     byte as i8 > 0
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn copy_if(bytes: &[u8], target: &mut [u8], test: impl Fn(u8) -> bool + Copy) -> bool {
     all_blocks(
         bytes,
@@ -59,7 +59,7 @@ pub(super) fn copy_if(bytes: &[u8], target: &mut [u8], test: impl Fn(u8) -> bool
     )
 }
 
-#[inline(always)]
+#[inline]
 fn all(block: &[u8], test: impl Fn(u8) -> bool) -> bool {
     block.iter().fold(true, |all, &byte| all & test(byte))
 }

@@ -38,17 +38,17 @@ enum Repr<'a> {
 }
 
 impl<'a> StrRef<'a> {
-    #[inline(always)]
+    #[inline]
     pub(crate) fn stored(bytes: &'a [u8], offset: usize, charset: Charset) -> Self {
         Self(Repr::Stored { bytes, offset: offset as u32, charset })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn padded(block: &'a [u8; PADDED], len: u8) -> Self {
         Self(Repr::Padded { block, len })
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn as_padded(self) -> Option<(&'a [u8; PADDED], usize)> {
         match self.0 {
             Repr::Padded { block, len } => Some((block, len.into())),
@@ -57,7 +57,7 @@ impl<'a> StrRef<'a> {
     }
 
     /// The bytes as they are held, unchecked and in whichever charset.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn held_bytes(self) -> Option<&'a [u8]> {
         match self.0 {
             Repr::Stored { bytes, .. } => Some(bytes),
@@ -68,7 +68,7 @@ impl<'a> StrRef<'a> {
     }
 
     /// The bytes, if they are ASCII without NUL and so need no decoding or encoding.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn as_plain(self) -> Option<&'a [u8]> {
         self.held_bytes().filter(|bytes| matches!(self.0, Repr::Padded { .. }) || is_plain(bytes))
     }
@@ -106,7 +106,7 @@ impl<'a> StrRef<'a> {
     ///
     /// Bytes that do not decode are `MalformedData`, and so is a lone surrogate, which only
     /// [`to_nbt_string`](Self::to_nbt_string) can hold.
-    #[inline(always)]
+    #[inline]
     pub fn to_str(self) -> Result<Cow<'a, str>> {
         match self.as_plain_str() {
             Some(plain) => Ok(plain.into()),
@@ -129,7 +129,7 @@ impl<'a> StrRef<'a> {
     }
 
     /// The text, with U+FFFD for whatever is not Unicode.
-    #[inline(always)]
+    #[inline]
     #[must_use]
     pub fn to_str_lossy(self) -> Cow<'a, str> {
         self.as_plain_str().map_or_else(|| self.to_any_str_lossy(), Cow::Borrowed)
@@ -165,14 +165,14 @@ impl<'a> StrRef<'a> {
 }
 
 impl<'a> From<&'a str> for StrRef<'a> {
-    #[inline(always)]
+    #[inline]
     fn from(text: &'a str) -> Self {
         Self(Repr::Text(text))
     }
 }
 
 impl<'a> From<&'a NbtString> for StrRef<'a> {
-    #[inline(always)]
+    #[inline]
     fn from(string: &'a NbtString) -> Self {
         match string {
             NbtString::Text(text) => Self(Repr::Text(text)),

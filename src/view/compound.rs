@@ -125,7 +125,7 @@ pub struct Entries<'a> {
 }
 
 impl<'a> Entries<'a> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(super) fn of(tag: NbtRef<'a>) -> Self {
         let indexed = tag.indexed;
         let is_compound = tag.is(TagKind::Compound);
@@ -141,7 +141,7 @@ impl<'a> Entries<'a> {
 impl<'a> Iterator for Entries<'a> {
     type Item = (StrRef<'a>, NbtRef<'a>);
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         let (index, slot) = self.slots.next()?;
         Some((self.indexed.text(slot.key()), NbtRef::of_slot(self.indexed, index, slot)))

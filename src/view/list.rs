@@ -23,19 +23,19 @@ pub struct ListRef<'a>(pub(super) NbtRef<'a>);
 
 impl<'a> ListRef<'a> {
     /// The type of the elements. An empty list may have any type.
-    #[inline(always)]
+    #[inline]
     pub fn element_kind(&self) -> TagKind {
         self.iter().next.kind()
     }
 
     /// The number of elements.
-    #[inline(always)]
+    #[inline]
     pub fn len(&self) -> usize {
         self.iter().left
     }
 
     /// Whether there are no elements.
-    #[inline(always)]
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -47,7 +47,7 @@ impl<'a> ListRef<'a> {
     }
 
     /// The elements in order.
-    #[inline(always)]
+    #[inline]
     pub fn iter(&self) -> Elements<'a> {
         Elements::of(self.0)
     }

@@ -44,33 +44,33 @@ pub struct NbtRef<'a> {
 }
 
 impl<'a> NbtRef<'a> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn new(indexed: &'a Indexed<'a>, place: usize, id: u8) -> Self {
         Self { indexed, packed: (place as u64) << 8 | u64::from(id) }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(crate) fn of_slot(indexed: &'a Indexed<'a>, index: usize, slot: Slot) -> Self {
         Self::new(indexed, if slot.id() < TagKind::ByteArray.id() { slot.start() } else { index }, slot.id())
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn place(self) -> usize {
         (self.packed >> 8) as usize
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn is(self, kind: TagKind) -> bool {
         self.packed as u8 == kind.id()
     }
 
     /// The index of the slot of a tag that is not a number.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(crate) fn slot_index(self) -> usize {
         self.place()
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(crate) fn slot(self) -> Slot {
         self.indexed.slots[self.slot_index()]
     }
@@ -87,7 +87,7 @@ impl<'a> NbtRef<'a> {
     }
 
     /// The tag's type.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn kind(self) -> TagKind {
         TagKind::from_id(self.packed as u8).unwrap_or_default()
     }
@@ -192,7 +192,7 @@ impl<'a> Node<'a> for NbtRef<'a> {
     type List = ListRef<'a>;
     type Compound = CompoundRef<'a>;
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn kind(self) -> TagKind {
         self.kind()
     }
@@ -202,7 +202,7 @@ impl<'a> Node<'a> for NbtRef<'a> {
         self.value()
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn entries(self) -> impl Iterator<Item = (StrRef<'a>, Self)> {
         Entries::of(self)
     }
@@ -212,7 +212,7 @@ impl<'a> Node<'a> for NbtRef<'a> {
         Elements::of(self)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn element_kind(self) -> Option<TagKind> {
         let is_sequence = self.is(TagKind::List) || self.kind().array_element().is_some();
         is_sequence.then(|| self.indexed.sequence(self.slot()).0)
@@ -255,7 +255,7 @@ impl<'a> Node<'a> for NbtRef<'a> {
 impl<'a> AsNode<'a> for NbtRef<'a> {
     type Node = Self;
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn as_node(self) -> Self {
         self
     }

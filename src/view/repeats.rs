@@ -18,7 +18,7 @@ impl KeyWatch {
 
     /// Whether the entry at `index`, or possibly a later one of the compound, repeats a key. `sample` must
     /// depend on nothing but the key.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn sees_repeat(&mut self, indexed: &Indexed<'_>, compound: usize, index: usize, sample: u32) -> bool {
         let print = (sample.wrapping_mul(0x9E37_79B1) >> 23) as usize;
         let (word, bit) = (&mut self.seen[print / 64], 1 << (print % 64));
@@ -44,7 +44,7 @@ impl KeyWatch {
 }
 
 /// The length and three bytes of a key. Real keys differ at their ends, or after a namespace.
-#[cfg_attr(not(debug_assertions), inline(always))]
+#[inline]
 pub(super) fn sample(key: &[u8]) -> u32 {
     match key {
         [] => 0,

@@ -10,7 +10,7 @@ pub(crate) fn bad_strings<'a>(indexed: Indexed<'a>) -> impl Iterator<Item = Erro
     indexed.slots.iter().filter_map(move |&slot| check(&indexed, slot))
 }
 
-#[inline(always)]
+#[inline]
 fn check(indexed: &Indexed<'_>, slot: Slot) -> Option<Error> {
     if !is_plain(&indexed.bytes[slot.key()])
         && let Err(error) = indexed.text(slot.key()).decode_key()
