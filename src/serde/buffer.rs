@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use serde::de::{Deserializer, Visitor};
 use serde::forward_to_deserialize_any;
 
-use super::de::{Source, visit_bytes};
+use super::de::{TagReader, visit_bytes};
 use super::exact::Mark;
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
@@ -33,7 +33,7 @@ fn is_mixed<'de>(list: impl Node<'de>) -> bool {
         && list.elements().filter_map(wrapped).all(needs_wrapper)
 }
 
-impl<'de, N: Node<'de>> Source<N> {
+impl<'de, N: Node<'de>> TagReader<N> {
     pub(super) fn buffer<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self.node.kind() {
             TagKind::Compound => self.visit_entries(visitor, false),

@@ -24,11 +24,11 @@ use crate::text::{Charset, StrRef};
 /// `T::deserialize` runs exactly once.
 pub fn from_node<'a, T: Deserialize<'a>>(node: impl AsNode<'a>) -> Result<T> {
     let node = node.as_node();
-    refusal::watch(|| T::deserialize(Source { node })).map_err(|error| node.locate(error))
+    refusal::watch(|| T::deserialize(TagReader { node })).map_err(|error| node.locate(error))
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Source<N> {
+pub(super) struct TagReader<N> {
     pub node: N,
 }
 
@@ -66,7 +66,7 @@ pub(super) fn visit_unsigned<'de, V: Visitor<'de>, E: de::Error>(
     }
 }
 
-impl<'de, N: Node<'de>> Source<N> {
+impl<'de, N: Node<'de>> TagReader<N> {
     #[cold]
     fn mismatch<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         Err(Error::wrong_type(&visitor as &dyn serde::de::Expected, self.node.kind()))
@@ -191,7 +191,7 @@ macro_rules! same_as {
     )*};
 }
 
-impl<'de, N: Node<'de>> Deserializer<'de> for Source<N> {
+impl<'de, N: Node<'de>> Deserializer<'de> for TagReader<N> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
@@ -342,7 +342,7 @@ impl<'de, N: Node<'de>, I: ExactSizeIterator<Item = N>> SeqAccess<'de> for Eleme
         let Some(element) = self.elements.next() else { return Ok(None) };
         self.index += 1;
         let node = if self.unwrap { unwrapped(element) } else { element };
-        match seed.deserialize(Source { node }) {
+        match seed.deserialize(TagReader { node }) {
             Ok(value) => Ok(Some(value)),
             Err(error) => Err(error.within_index(self.index - 1)),
         }
@@ -400,7 +400,7 @@ impl<'de, N: Node<'de>, I: Iterator<Item = (StrRef<'de>, N)>> MapAccess<'de> for
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        seed.deserialize(Source { node: self.value }).map_err(|error| within_key(error, self.key))
+        seed.deserialize(TagReader { node: self.value }).map_err(|error| within_key(error, self.key))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -3,7 +3,7 @@
 use serde::de::{self, Visitor};
 
 use super::buffer::holds_buffer;
-use super::de::Source;
+use super::de::TagReader;
 use super::refusal;
 use crate::error::{Error, Result};
 use crate::node::{AsNode, Node};
@@ -76,7 +76,7 @@ macro_rules! methods {
             if !self.is_watched && holds_buffer::<V::Value>() {
                 return Err(needs_run());
             }
-            self.run(|Self { node, .. }| Source { node }.$method($($name,)* visitor))
+            self.run(|Self { node, .. }| TagReader { node }.$method($($name,)* visitor))
         }
     )*};
 }

@@ -63,14 +63,14 @@ pub(crate) struct Selection {
     pub dimension: Option<String>,
     /// Patterns for the keys of a database, of which one must match.
     pub keys: Vec<String>,
-    pub contents: Contents,
+    pub wanted: Wanted,
     /// Whether records without a chunk are wanted whatever the area, for the positions in them.
     pub keeps_unplaced: bool,
 }
 
 /// What a job wants of a store that holds more than documents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Contents {
+pub(crate) enum Wanted {
     #[default]
     Documents,
     Blocks,

@@ -19,7 +19,7 @@ pub(crate) use file::{FileStore, read_if_present};
 pub use input::Input;
 pub(crate) use input::Stat;
 pub use key::RecordKey;
-pub(crate) use key::{Contents, Selection};
+pub(crate) use key::{Selection, Wanted};
 use leveldb::{Database, KeyRange, RecordCursor, Records};
 use region::{ChunkCompression, LoadedChunk, ReadAhead, Region};
 pub(crate) use rewrite::{Committed, NewRecord, Rewrite, StagedStore, Target};

@@ -14,7 +14,7 @@ use crate::file::{DocumentRef, Format, NbtReadOptions, Reader};
 use crate::game::files::{is_region_name, origin_in_name};
 use crate::game::folders::dimension_named;
 use crate::game::position::{Area, ChunkPos};
-use crate::store::{Contents, FileStore, Input, RecordKey, Selection, Store};
+use crate::store::{FileStore, Input, RecordKey, Selection, Store, Wanted};
 
 /// What to read a file as, in place of detecting it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -230,9 +230,9 @@ impl Walk {
     }
 
     /// The same walk, for more of a database than its documents.
-    pub(super) fn wanting(&self, contents: Contents) -> Self {
+    pub(super) fn wanting(&self, wanted: Wanted) -> Self {
         let mut walk = self.keeping(|_| true);
-        walk.settings.selection.contents = contents;
+        walk.settings.selection.wanted = wanted;
         walk
     }
 

@@ -123,8 +123,8 @@ impl<'o, W: Wire> Writer<'o, W> {
     #[inline(never)]
     fn grow(&mut self, at: usize) -> &mut [u8; WINDOW] {
         let wanted = at.saturating_sub(self.start).clamp(3 * WINDOW, 2048);
-        let spare = self.out.capacity() - at;
-        self.out.resize(at + if spare < WINDOW { wanted } else { wanted.min(spare) }, 0);
+        let room = self.out.capacity() - at;
+        self.out.resize(at + if room < WINDOW { wanted } else { wanted.min(room) }, 0);
         self.out[at..].first_chunk_mut().expect("the buffer has grown")
     }
 

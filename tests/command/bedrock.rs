@@ -10,7 +10,6 @@ use std::io::Write;
 use nbtkit::NbtFormat;
 use nbtkit::bedrock::Database;
 use rusty_leveldb::{DB, LdbIterator, Options};
-use sha2::{Digest, Sha256};
 
 use crate::support::*;
 
@@ -204,6 +203,7 @@ fn records_go_by_their_keys_and_places() {
         "minecraft:diamond_oreminecraft:air"
     );
     assert_eq!(dir.ok("blocks world --by chunk --only stone"), "4095\tminecraft:stone\tworld/db:overworld/0,0/blocks");
+    dir.run("show world --key 'overworld/0,0/block_entities#0'").exits(1).says("without any #N");
     dir.refuses("convert world out.snbt", "--key");
     dir.refuses("get a world/level.dat --key a", "Bedrock");
 }
@@ -291,10 +291,14 @@ fn zip(dir: &Sandbox, name: &str, top: &str, files: BTreeMap<String, Vec<u8>>) {
 #[test]
 fn an_archive_reads_like_its_folder_and_is_never_written() {
     let java = Sandbox::with_world();
-    java.run(&format!("set big --create --text {} {TERRAIN} --chunk 0,0 --write", "a".repeat(9000))).exits(0);
+    let mut region = nbtkit::region::RegionWriter::open(java.path("world/region/r.1.0.mca")).unwrap();
+    region.set_chunk(nbtkit::region::ChunkPos::new(32, 0), chunk_of_size(OVERSIZED), Default::default()).unwrap();
+    region.save().unwrap();
+    assert!(java.has("world/region/c.32.0.mcc"));
     for (dir, name, top) in [(sample(), "a.MCWORLD", ""), (java, "a.zip", "My World/")] {
         zip(&dir, name, top, dir.files("world"));
         assert_eq!(dir.ok(&format!("diff world {name}")), "");
+        dir.run(&format!("get ..nothing {name}")).exits(1);
         let [ours, theirs] =
             [name, "world"].map(|input| dir.run(&format!("get ..Pos {input} --pos --values")).exits(0).out);
         assert!(ours == theirs && ours.contains("the_nether"), "{ours}");
@@ -306,40 +310,46 @@ fn an_archive_reads_like_its_folder_and_is_never_written() {
     dir.refuses("check out.zip", "leads out");
 }
 
-#[test]
-#[ignore = "needs NBT_CORPUS"]
-fn real_worlds_read_as_in_mojangs_leveldb() {
-    let (corpus, dir) = (crate::corpus::corpus(), Sandbox::new());
-    let hex = |hash: Sha256| hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect::<String>();
-    let table = std::fs::read_to_string(corpus.join("BEDROCK.tsv")).unwrap();
-    assert!(table.lines().count() > 1);
-    for row in table.lines().skip(1).map(|row| Vec::from_iter(row.split('\t'))) {
-        let (world, mut hash) = (corpus.join(row[0]), Sha256::new());
-        let pairs = our_pairs(&world);
-        pairs
-            .iter()
-            .flat_map(|(key, value)| [key, value])
-            .for_each(|part| hash.update([&(part.len() as u32).to_le_bytes()[..], part].concat()));
-        let tally = |line: &str| {
-            let run = Run::from(dir.command(line).arg(&world).output().unwrap());
-            assert_ne!(run.code, Some(2), "{run:?}");
-            let mut lines: Vec<_> = run.out.lines().map(|line| line.split_once('\t').unwrap()).collect();
-            lines.sort_by_key(|&(_, name)| name);
-            let text: String = lines.iter().map(|(count, name)| format!("{count}\t{name}\n")).collect();
-            [
-                lines.iter().map(|(count, _)| count.parse::<u64>().unwrap()).sum::<u64>().to_string(),
-                hex(Sha256::new_with_prefix(text)),
-            ]
-        };
-        let [orphans, _] = tally("get identifier --key 'orphans*' --tally");
-        let found = [
-            &[pairs.len().to_string(), hex(hash)][..],
-            &tally("get identifier --key '*/entities*' --tally --raw"),
-            &[orphans],
-            &tally("get id --key '*/block_entities' --tally --raw"),
-            &tally("blocks"),
-        ];
-        assert_eq!(found.concat(), row[1..], "{}", row[0]);
-        Run::from(dir.command("check").arg(&world).output().unwrap()).exits(0);
+mod corpus {
+    use sha2::{Digest, Sha256};
+
+    use super::*;
+
+    #[test]
+    #[ignore = "needs NBT_CORPUS"]
+    fn real_worlds_read_as_in_mojangs_leveldb() {
+        let (corpus, dir) = (crate::corpus::corpus(), Sandbox::new());
+        let hex = |hash: Sha256| hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect::<String>();
+        let table = std::fs::read_to_string(corpus.join("BEDROCK.tsv")).unwrap();
+        assert!(table.lines().count() > 1);
+        for row in table.lines().skip(1).map(|row| Vec::from_iter(row.split('\t'))) {
+            let (world, mut hash) = (corpus.join(row[0]), Sha256::new());
+            let pairs = our_pairs(&world);
+            pairs
+                .iter()
+                .flat_map(|(key, value)| [key, value])
+                .for_each(|part| hash.update([&(part.len() as u32).to_le_bytes()[..], part].concat()));
+            let tally = |line: &str| {
+                let run = Run::from(dir.command(line).arg(&world).output().unwrap());
+                assert_ne!(run.code, Some(2), "{run:?}");
+                let mut lines: Vec<_> = run.out.lines().map(|line| line.split_once('\t').unwrap()).collect();
+                lines.sort_by_key(|&(_, name)| name);
+                let text: String = lines.iter().map(|(count, name)| format!("{count}\t{name}\n")).collect();
+                [
+                    lines.iter().map(|(count, _)| count.parse::<u64>().unwrap()).sum::<u64>().to_string(),
+                    hex(Sha256::new_with_prefix(text)),
+                ]
+            };
+            let [orphans, _] = tally("get identifier --key 'orphans*' --tally");
+            let found = [
+                &[pairs.len().to_string(), hex(hash)][..],
+                &tally("get identifier --key '*/entities*' --tally --raw"),
+                &[orphans],
+                &tally("get id --key '*/block_entities' --tally --raw"),
+                &tally("blocks"),
+            ];
+            assert_eq!(found.concat(), row[1..], "{}", row[0]);
+            Run::from(dir.command("check").arg(&world).output().unwrap()).exits(0);
+        }
     }
 }

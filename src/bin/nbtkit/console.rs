@@ -206,6 +206,11 @@ impl Console {
         if let Some(chunk) = self.flags.chunk.filter(|_| !self.has_failed()) {
             self.note(format_args!("nothing matches in chunk {chunk}, or there is no such chunk"));
         }
+        if !self.flags.key_patterns.is_empty() && !self.has_failed() {
+            self.note(
+                "nothing matches under that --key, or there is no such key; write it as after `db:`, without any #N",
+            );
+        }
     }
 
     pub fn fail(&self, error: Error) {

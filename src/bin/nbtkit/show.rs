@@ -65,6 +65,10 @@ impl Args {
         if is_area_empty {
             console.note("the input has no chunk in that area");
         }
-        Ok(Outcome::done_if(missing.is_none() && !is_area_empty))
+        let lacks_key = !console.flags.key_patterns.is_empty() && events == 0;
+        if lacks_key {
+            console.note("the input has no NBT under that key; write it as after `db:`, without any #N");
+        }
+        Ok(Outcome::done_if(missing.is_none() && !is_area_empty && !lacks_key))
     }
 }

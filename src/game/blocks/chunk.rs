@@ -2,7 +2,7 @@
 
 use super::cells::{Cells, Halves, Ids, check_len};
 use super::state::unknown_form;
-use super::volume::{Shape, Storage, XZY, YZX};
+use super::volume::{Convention, Shape, XZY, YZX};
 use super::{Blocks, Form, Layer, Packed, Packing};
 use crate::error::{Error, Result};
 use crate::game::chunk::{LEVEL, terrain_position};
@@ -16,13 +16,14 @@ use crate::view::NbtRef;
 const FIRST_PADDED: i32 = 2527;
 
 pub(super) const DATA: &str = "Data";
-const NUMERIC: Storage = Storage::new(&[], "Add", "Blocks");
-const PADDED: Storage = Storage { least_bits: 4, ..Storage::new(&[], "Palette", "BlockStates") };
-const SPANNING: Storage = Storage { packing: Packing::Spanning, ..PADDED };
-pub(super) const BIOMES: Storage = Storage { omits_uniform: true, ..Storage::new(&["biomes"], "palette", "data") };
-const BLOCK_STATES: Storage = Storage { within: &["block_states"], least_bits: 4, ..BIOMES };
+const NUMERIC: Convention = Convention::new(&[], "Add", "Blocks");
+const PADDED: Convention = Convention { least_bits: 4, ..Convention::new(&[], "Palette", "BlockStates") };
+const SPANNING: Convention = Convention { packing: Packing::Spanning, ..PADDED };
+pub(super) const BIOMES: Convention =
+    Convention { omits_uniform: true, ..Convention::new(&["biomes"], "palette", "data") };
+const BLOCK_STATES: Convention = Convention { within: &["block_states"], least_bits: 4, ..BIOMES };
 /// What an unfinished chunk of 26.4 may have beside its biomes.
-pub(super) const NOISE_BIOMES: Storage = Storage { within: &["noise_biomes"], ..BIOMES };
+pub(super) const NOISE_BIOMES: Convention = Convention { within: &["noise_biomes"], ..BIOMES };
 
 /// 4,096 biomes take at least this many longs, and 64 take at most 7.
 const LONGS_OF_FINE_BIOMES: usize = 64;
@@ -34,7 +35,7 @@ pub(super) const SECTIONS: [&str; 2] = ["sections", "Sections"];
 pub(super) fn read<'a>(
     root: NbtRef<'a>,
     layer: Layer,
-    biomes: &'static Storage,
+    biomes: &'static Convention,
     position: Option<ChunkPos>,
 ) -> Result<Option<Blocks<'a>>> {
     let level = root.get(LEVEL).filter(|level| level.as_compound().is_some());
@@ -92,14 +93,14 @@ fn read_section<'a>(
     section: NbtRef<'a>,
     position: usize,
     [x, z]: [i64; 2],
-    [old, new]: [&'static Storage; 2],
+    [old, new]: [&'static Convention; 2],
 ) -> Result<()> {
     let [y, holder] = pick(section, ["Y", new.within[0]]);
     let origin = || match y.and_then(|y| i32::try_from(y.value().integer()?).ok()) {
         Some(y) => Ok([x, i64::from(y) * 16, z]),
         None => Err(Error::malformed("the section has no Y")),
     };
-    let (holder, storage) = match holder {
+    let (holder, convention) = match holder {
         Some(holder) => (holder, new),
         None if blocks.layer == Layer::Biomes => return Ok(()),
         None if section.get(old.indices).is_some() => (section, old),
@@ -111,9 +112,9 @@ fn read_section<'a>(
         }
         None => return check_nothing_is_stored(section, &[]),
     };
-    let [palette, longs] = pick(holder, [storage.palette, storage.indices]);
-    let palette = blocks.add_entries(palette, storage.palette)?;
-    let longs = longs.filter(|_| palette.len() > 1 || !storage.omits_uniform);
+    let [palette, longs] = pick(holder, [convention.palette, convention.indices]);
+    let palette = blocks.add_entries(palette, convention.palette)?;
+    let longs = longs.filter(|_| palette.len() > 1 || !convention.omits_uniform);
     let longs = longs
         .map(|longs| longs.as_long_array().ok_or_else(|| unknown_form("the indices are no LongArray")))
         .transpose()?;
@@ -121,18 +122,18 @@ fn read_section<'a>(
     let shape = Shape::section(origin()?, if is_coarse { 4 } else { 16 }, YZX);
     let cells = match longs {
         Some(longs) => {
-            Cells::Packed(Packed::new(longs, shape.len(), storage.bits_for(palette.len()), storage.packing)?)
+            Cells::Packed(Packed::new(longs, shape.len(), convention.bits_for(palette.len()), convention.packing)?)
         }
         None if palette.len() == 1 => Cells::Uniform,
         None => {
             return Err(Error::malformed(format_args!(
                 "a palette of {} entries has no `{}`",
                 palette.len(),
-                storage.indices
+                convention.indices
             )));
         }
     };
-    blocks.push(shape, cells, palette, storage, position);
+    blocks.push(shape, cells, palette, convention, position);
     Ok(())
 }
 

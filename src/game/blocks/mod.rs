@@ -44,7 +44,7 @@ pub(crate) use replace::Outcome;
 pub use replace::{Replaced, Replacement};
 pub use state::BlockState;
 pub(crate) use sub_chunk::SubChunk;
-use volume::{Palette, Shape, Storage, Volume};
+use volume::{Convention, Palette, Shape, Volume};
 
 use super::position::{Area, ChunkPos};
 use crate::error::{Error, Result};
@@ -143,15 +143,15 @@ impl<'a> Blocks<'a> {
         shape: Shape,
         cells: Cells<'a>,
         palette: Range<usize>,
-        storage: &'static Storage,
+        convention: &'static Convention,
         position: usize,
     ) {
-        self.volumes.push(Volume { shape, cells, palette, storage, position });
+        self.volumes.push(Volume { shape, cells, palette, convention, position });
     }
 
-    fn push_numeric(&mut self, shape: Shape, ids: Ids<&'a [i8]>, storage: &'static Storage, position: usize) {
+    fn push_numeric(&mut self, shape: Shape, ids: Ids<&'a [i8]>, convention: &'static Convention, position: usize) {
         self.has_numeric_ids = true;
-        self.push(shape, Cells::Numeric(ids), 0..0, storage, position);
+        self.push(shape, Cells::Numeric(ids), 0..0, convention, position);
     }
 
     fn palette(&self, volume: &Volume<'_>) -> Palette<'_, 'a> {

@@ -62,7 +62,7 @@ impl<'c> NewPalette<'c> {
 }
 
 pub(super) fn repack(blocks: &Blocks<'_>, change: &Change<'_>, home: &mut NbtCompound) -> Result<()> {
-    let storage = change.volume.storage;
+    let convention = change.volume.convention;
     if let Cells::Numeric(ids) = change.volume.cells.stored() {
         return renumber(change, ids, home);
     }
@@ -82,17 +82,17 @@ pub(super) fn repack(blocks: &Blocks<'_>, change: &Change<'_>, home: &mut NbtCom
     let remap = |cell: usize, old: u32| new_indices[old as usize][usize::from(cells.is_in_area(cell))];
     match (cells.stored(), blocks.form) {
         (Cells::Varints(old, _), _) => {
-            let (holder, mut bytes) = (descend_mut(home, storage.within)?, Vec::with_capacity(old.len()));
+            let (holder, mut bytes) = (descend_mut(home, convention.within)?, Vec::with_capacity(old.len()));
             cells.stored().try_for_each(shape.len(), |cell, old| {
                 put_varint(&mut bytes, remap(cell, old));
                 Ok::<_, Error>(())
             })?;
-            holder.set(storage.indices, NbtTag::ByteArray(bytes));
+            holder.set(convention.indices, NbtTag::ByteArray(bytes));
             let entries =
                 palette.entries.iter().zip(0..).map(|((state, _), index)| (state.to_string(), NbtTag::Int(index)));
-            holder.set(storage.palette, NbtCompound::from_iter(entries));
+            holder.set(convention.palette, NbtCompound::from_iter(entries));
             holder
-                .get_mut(&format!("{}Max", storage.palette))
+                .get_mut(&format!("{}Max", convention.palette))
                 .into_iter()
                 .for_each(|most| *most = NbtTag::Int(palette.entries.len() as i32));
             return Ok(());
@@ -100,7 +100,7 @@ pub(super) fn repack(blocks: &Blocks<'_>, change: &Change<'_>, home: &mut NbtCom
         (Cells::Ints(_), _) => {
             // The later layers share the palette, and keep their states.
             let mut layers = Vec::new();
-            for (number, layer) in home.get_list(storage.indices)?.iter().enumerate() {
+            for (number, layer) in home.get_list(convention.indices)?.iter().enumerate() {
                 let mut known = HashMap::new();
                 let index = |(cell, old): (usize, &NbtTag)| match old.as_int().map(i32::cast_unsigned) {
                     None | Some(u32::MAX) => Ok(old.clone()),
@@ -118,17 +118,17 @@ pub(super) fn repack(blocks: &Blocks<'_>, change: &Change<'_>, home: &mut NbtCom
                     .into(),
                 );
             }
-            home.set(storage.indices, NbtList::mixed(layers));
+            home.set(convention.indices, NbtList::mixed(layers));
         }
         (Cells::Sparse(_), _) => {
             let texts: HashMap<_, _> = home
-                .get_list(storage.palette)?
+                .get_list(convention.palette)?
                 .iter()
                 .zip(0..)
                 .filter_map(|(entry, old)| Some((entry.as_str()?.to_owned(), old)))
                 .collect();
-            let entries = spell(blocks, change, &palette, home.get_list(storage.palette)?)?;
-            for block in home.get_list_mut(storage.indices)?.compounds_mut() {
+            let entries = spell(blocks, change, &palette, home.get_list(convention.palette)?)?;
+            for block in home.get_list_mut(convention.indices)?.compounds_mut() {
                 let cell = block.get("pos").and_then(|pos| shape.cell_at(triple(pos.as_node())?)).unwrap_or(usize::MAX);
                 let Some(state) = block.get_mut(STATE) else { continue };
                 let Some(old) = state.as_int().map(i32::cast_unsigned).or_else(|| texts.get(state.as_str()?).copied())
@@ -142,21 +142,21 @@ pub(super) fn repack(blocks: &Blocks<'_>, change: &Change<'_>, home: &mut NbtCom
                 };
             }
         }
-        (Cells::Packed(packed), _) if palette.entries.len() > 1 || !storage.omits_uniform => {
+        (Cells::Packed(packed), _) if palette.entries.len() > 1 || !convention.omits_uniform => {
             let indices = packed.iter().enumerate().map(|(cell, old)| remap(cell, old));
-            let longs = storage.packing.pack(indices, storage.bits_for(palette.entries.len()))?;
-            descend_mut(home, storage.within)?.set(storage.indices, NbtTag::LongArray(longs));
+            let longs = convention.packing.pack(indices, convention.bits_for(palette.entries.len()))?;
+            descend_mut(home, convention.within)?.set(convention.indices, NbtTag::LongArray(longs));
         }
         (Cells::Uniform, _) if palette.entries.len() > 1 => {
             let indices = (0..shape.len()).map(|cell| remap(cell, 0));
-            let longs = storage.packing.pack(indices, storage.bits_for(palette.entries.len()))?;
-            descend_mut(home, storage.within)?.set(storage.indices, NbtTag::LongArray(longs));
+            let longs = convention.packing.pack(indices, convention.bits_for(palette.entries.len()))?;
+            descend_mut(home, convention.within)?.set(convention.indices, NbtTag::LongArray(longs));
         }
-        _ => _ = descend_mut(home, storage.within)?.remove(storage.indices),
+        _ => _ = descend_mut(home, convention.within)?.remove(convention.indices),
     }
-    let holder = descend_mut(home, storage.within)?;
-    let entries = spell(blocks, change, &palette, holder.get_list(storage.palette)?)?;
-    holder.set(storage.palette, NbtList::mixed(entries));
+    let holder = descend_mut(home, convention.within)?;
+    let entries = spell(blocks, change, &palette, holder.get_list(convention.palette)?)?;
+    holder.set(convention.palette, NbtList::mixed(entries));
     Ok(())
 }
 
@@ -222,9 +222,9 @@ fn renumber(change: &Change<'_>, ids: &Ids<&[i8]>, home: &mut NbtCompound) -> Re
         }
         Ok(())
     })?;
-    let storage = change.volume.storage;
-    home.set(storage.indices, NbtTag::ByteArray(new.low));
+    let convention = change.volume.convention;
+    home.set(convention.indices, NbtTag::ByteArray(new.low));
     home.set(DATA, NbtTag::ByteArray(new.data.0));
-    new.high.into_iter().for_each(|(high, _)| _ = home.set(storage.palette, NbtTag::ByteArray(high)));
+    new.high.into_iter().for_each(|(high, _)| _ = home.set(convention.palette, NbtTag::ByteArray(high)));
     Ok(())
 }

@@ -5,31 +5,35 @@ use std::collections::HashMap;
 use super::cells::{Cells, Halves, Ids, check_len};
 use super::chunk::{DATA, byte_array};
 use super::state::{Spelling, unknown_form};
-use super::volume::{Shape, Storage, XYZ, YZX};
+use super::volume::{Convention, Shape, XYZ, YZX};
 use super::{BlockState, Blocks, Form, Layer, Packed, Packing};
 use crate::error::{Error, Result};
 use crate::node::Node;
 use crate::view::NbtRef;
 
-pub(super) const STRUCTURE: Storage = Storage::new(&[], "palette", "blocks");
-const STRUCTURE_TEXT: Storage = Storage { indices: "data", ..STRUCTURE };
+pub(super) const STRUCTURE: Convention = Convention::new(&[], "palette", "blocks");
+const STRUCTURE_TEXT: Convention = Convention { indices: "data", ..STRUCTURE };
 /// Variants of a structure, which share its indices.
 pub(super) const VARIANTS: &str = "palettes";
 pub(super) const STATE: &str = "state";
 
-const SPONGE_2: [Storage; 2] =
-    [Storage::new(&[], "Palette", "BlockData"), Storage::new(&[], "BiomePalette", "BiomeData")];
-const SPONGE_3: [Storage; 2] = [Storage::new(&["Blocks"], "Palette", DATA), Storage::new(&["Biomes"], "Palette", DATA)];
+const SPONGE_2: [Convention; 2] =
+    [Convention::new(&[], "Palette", "BlockData"), Convention::new(&[], "BiomePalette", "BiomeData")];
+const SPONGE_3: [Convention; 2] =
+    [Convention::new(&["Blocks"], "Palette", DATA), Convention::new(&["Biomes"], "Palette", DATA)];
 /// No game has a tenth as many states.
 const LARGEST_SPONGE_INDEX: usize = 1 << 20;
 
-const MCEDIT: Storage = Storage::new(&[], "AddBlocks", "Blocks");
+const MCEDIT: Convention = Convention::new(&[], "AddBlocks", "Blocks");
 
 pub(super) const REGIONS: &str = "Regions";
-const LITEMATICA: Storage =
-    Storage { least_bits: 2, packing: Packing::Spanning, ..Storage::new(&[], "BlockStatePalette", "BlockStates") };
+const LITEMATICA: Convention = Convention {
+    least_bits: 2,
+    packing: Packing::Spanning,
+    ..Convention::new(&[], "BlockStatePalette", "BlockStates")
+};
 
-const MCSTRUCTURE: Storage = Storage::new(&["palette", "default"], "block_palette", "block_indices");
+const MCSTRUCTURE: Convention = Convention::new(&["palette", "default"], "block_palette", "block_indices");
 
 /// `None` if this is none of them.
 pub(super) fn read(root: NbtRef<'_>, layer: Layer) -> Result<Option<Blocks<'_>>> {
@@ -108,14 +112,14 @@ fn sponge<'a>(blocks: &mut Blocks<'a>, data: NbtRef<'a>) -> Result<()> {
     }
     let is_third = version == Some(3) || data.get(SPONGE_3[0].within[0]).is_some();
     let is_biomes = blocks.layer == Layer::Biomes;
-    let storage = &(if is_third { &SPONGE_3 } else { &SPONGE_2 })[usize::from(is_biomes)];
+    let convention = &(if is_third { &SPONGE_3 } else { &SPONGE_2 })[usize::from(is_biomes)];
     let mut shape = sides(data)?;
-    let holder = match descend(data, storage.within).filter(|holder| is_third || holder.get(storage.indices).is_some())
-    {
-        Some(holder) => holder,
-        None if is_third || is_biomes => return Ok(()),
-        None => return Err(unknown_form("the schematic has a size, and neither `Blocks` nor `BlockData`")),
-    };
+    let holder =
+        match descend(data, convention.within).filter(|holder| is_third || holder.get(convention.indices).is_some()) {
+            Some(holder) => holder,
+            None if is_third || is_biomes => return Ok(()),
+            None => return Err(unknown_form("the schematic has a size, and neither `Blocks` nor `BlockData`")),
+        };
     if is_biomes && !is_third {
         if shape.size[1] == 0 {
             return Ok(());
@@ -123,24 +127,24 @@ fn sponge<'a>(blocks: &mut Blocks<'a>, data: NbtRef<'a>) -> Result<()> {
         (shape.scale[1], shape.size[1]) = (shape.size[1], 1);
     }
     let (first, mut len) = (blocks.states.len(), 0);
-    for (name, index) in required(holder, storage.palette)?.entries() {
+    for (name, index) in required(holder, convention.palette)?.entries() {
         let index = index
             .value()
             .integer()
             .and_then(|index| usize::try_from(index).ok())
             .filter(|&index| index <= LARGEST_SPONGE_INDEX);
         let index = index.ok_or_else(|| {
-            Error::malformed(format_args!("`{}` has an index outside 0 to {LARGEST_SPONGE_INDEX}", storage.palette))
+            Error::malformed(format_args!("`{}` has an index outside 0 to {LARGEST_SPONGE_INDEX}", convention.palette))
         })?;
         len = len.max(index + 1);
         blocks.states.resize(first + len, BlockState(Spelling::Gap));
         let earlier = std::mem::replace(&mut blocks.states[first + index], BlockState::of_text(name)?);
         if !matches!(earlier.0, Spelling::Gap) {
-            return Err(Error::malformed(format_args!("`{}` has the index {index} twice", storage.palette)));
+            return Err(Error::malformed(format_args!("`{}` has the index {index} twice", convention.palette)));
         }
     }
-    let cells = Cells::varints(storage.indices, byte_array(holder, storage.indices)?, shape.len())?;
-    blocks.push(shape, cells, first..first + len, storage, 0);
+    let cells = Cells::varints(convention.indices, byte_array(holder, convention.indices)?, shape.len())?;
+    blocks.push(shape, cells, first..first + len, convention, 0);
     Ok(())
 }
 
@@ -188,11 +192,11 @@ fn mcstructure<'a>(blocks: &mut Blocks<'a>, root: NbtRef<'a>) -> Result<()> {
 
 fn structure<'a>(blocks: &mut Blocks<'a>, root: NbtRef<'a>) -> Result<()> {
     let shape = Shape::new([0; 3], triple_at(root, "size")?, YZX)?;
-    let storage = if root.get(STRUCTURE.indices).is_some() { &STRUCTURE } else { &STRUCTURE_TEXT };
+    let convention = if root.get(STRUCTURE.indices).is_some() { &STRUCTURE } else { &STRUCTURE_TEXT };
     let entries = root
         .get(VARIANTS)
         .and_then(|variants| variants.elements().next())
-        .map_or_else(|| required(root, storage.palette), Ok)?;
+        .map_or_else(|| required(root, convention.palette), Ok)?;
     let palette = blocks.add_states(entries.elements())?;
     let by_text: HashMap<_, _> =
         entries.elements().zip(0..).filter_map(|(entry, index)| Some((entry.to_str().ok()?, index))).collect();
@@ -205,9 +209,9 @@ fn structure<'a>(blocks: &mut Blocks<'a>, root: NbtRef<'a>) -> Result<()> {
         Ok((cell as u32, index.ok_or_else(|| Error::malformed("the block's state is not in the palette"))?))
     };
     let cells =
-        required(root, storage.indices)?.elements().map(|block| cell(block).map_err(|error| block.locate(error)));
+        required(root, convention.indices)?.elements().map(|block| cell(block).map_err(|error| block.locate(error)));
     let mut cells: Vec<_> = cells.collect::<Result<_>>()?;
     cells.sort_by_key(|&(cell, _)| cell);
-    blocks.push(shape, Cells::Sparse(cells), palette, storage, 0);
+    blocks.push(shape, Cells::Sparse(cells), palette, convention, 0);
     Ok(())
 }

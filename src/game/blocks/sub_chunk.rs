@@ -3,12 +3,12 @@
 use super::cells::Cells;
 use super::packed::SECTION;
 use super::state::unknown_form;
-use super::volume::{Shape, Storage, XZY};
+use super::volume::{Convention, Shape, XZY};
 use super::{Blocks, Form, Layer, Packed};
 use crate::error::{Error, Result};
 use crate::view::{Entries, NbtRef};
 
-const STORAGE: Storage = Storage::new(&[], "palette", "the sub-chunk");
+const STORAGE: Convention = Convention::new(&[], "palette", "the sub-chunk");
 
 /// What stands before the palette of a sub-chunk's first layer. A second layer is the water in blocks.
 pub(crate) struct SubChunk<'a> {

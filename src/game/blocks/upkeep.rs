@@ -39,11 +39,11 @@ pub(super) fn follow(
         return Ok(());
     }
     for change in changes {
-        let (home, storage, origin) =
-            (home_of(blocks.form, base, change.volume)?, change.volume.storage, change.volume.shape.origin);
+        let (home, convention, origin) =
+            (home_of(blocks.form, base, change.volume)?, change.volume.convention, change.volume.shape.origin);
         match blocks.form {
             Form::Structure => {
-                for block in home.get_list_mut(storage.indices)?.compounds_mut() {
+                for block in home.get_list_mut(convention.indices)?.compounds_mut() {
                     let goes = block
                         .get("pos")
                         .and_then(|pos| triple(pos.as_node()))
@@ -52,7 +52,7 @@ pub(super) fn follow(
                 }
             }
             Form::McStructure => {
-                let Ok(by_cell) = descend_mut(home, storage.within)?.get_compound_mut("block_position_data") else {
+                let Ok(by_cell) = descend_mut(home, convention.within)?.get_compound_mut("block_position_data") else {
                     continue;
                 };
                 by_cell.retain(|cell, data| {
@@ -66,7 +66,7 @@ pub(super) fn follow(
                 });
             }
             _ => remove_listed(
-                descend_mut(home, storage.within)?,
+                descend_mut(home, convention.within)?,
                 |pos| renames_at(change, [0, 1, 2].map(|axis| origin[axis] + pos[axis])),
                 replaced,
             ),

@@ -90,7 +90,7 @@ impl Shape {
 
 /// Where in its document a volume is stored, and by what rule, so that it can be written again.
 #[derive(Clone, Copy)]
-pub(super) struct Storage {
+pub(super) struct Convention {
     /// The keys from the section, the region or the document's base to the compound with the arrays.
     pub within: &'static [&'static str],
     /// The palette's key; of numeric ids, that of their high bits.
@@ -102,7 +102,7 @@ pub(super) struct Storage {
     pub omits_uniform: bool,
 }
 
-impl Storage {
+impl Convention {
     pub const fn new(within: &'static [&'static str], palette: &'static str, indices: &'static str) -> Self {
         Self { within, palette, indices, least_bits: 0, packing: Packing::Padded, omits_uniform: false }
     }
@@ -117,7 +117,7 @@ pub(super) struct Volume<'a> {
     pub cells: Cells<'a>,
     /// Its part of all the document's states.
     pub palette: Range<usize>,
-    pub storage: &'static Storage,
+    pub convention: &'static Convention,
     /// Its position among the sections or regions.
     pub position: usize,
 }
@@ -155,7 +155,7 @@ impl Volume<'_> {
         let (len, y) = (self.palette.len(), self.shape.origin[1]);
         Error::malformed(format_args!(
             "`{}` from Y {y} has the index {index}, which its palette of {len} lacks",
-            self.storage.indices
+            self.convention.indices
         ))
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::ser::{self, Serialize};
 
-use super::{Output, Place, Sink, Written, end_variant, within_variant};
+use super::{Output, Sink, TagSite, Written, end_variant, within_variant};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::text::StrRef;
@@ -19,7 +19,7 @@ const RECENT: usize = 4;
 
 pub(super) struct CompoundSink<'s, 'o, W> {
     output: &'s mut Output<'o, W>,
-    inner: Place,
+    inner: TagSite,
     variant: Option<&'static str>,
     /// The offset of the next entry.
     at: usize,
@@ -162,7 +162,7 @@ impl<W: Wire> ser::SerializeMap for CompoundSink<'_, '_, W> {
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<()> {
         self.key_end = None;
         let at = self.output.writer.kind(self.at, TagKind::End);
-        let key = key.serialize(Sink { output: self.output, at, place: Place { is_key: true, ..self.inner } })?;
+        let key = key.serialize(Sink { output: self.output, at, place: TagSite { is_key: true, ..self.inner } })?;
         if key.present()?.kind() != TagKind::String {
             return Err(Error::wrong_type("a string or an integer as a key", key.kind()));
         }

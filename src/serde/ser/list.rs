@@ -3,7 +3,7 @@
 use serde::ser::{self, Serialize};
 
 use super::root::with_index;
-use super::{Output, Place, Role, Sink, Written, end_variant, within_variant};
+use super::{Output, Role, Sink, TagSite, Written, end_variant, within_variant};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
 use crate::node::Node;
@@ -16,7 +16,7 @@ const UNDECIDED: u8 = u8::MAX;
 
 pub(super) struct ListSink<'s, 'o, W> {
     output: &'s mut Output<'o, W>,
-    inner: Place,
+    inner: TagSite,
     role: Role,
     variant: Option<&'static str>,
     /// The offsets of the list, of its first element and of its next one.
@@ -37,13 +37,13 @@ impl<'s, 'o, W: Wire> ListSink<'s, 'o, W> {
         let Sink { output, at: start, place } = if matches!(role, Role::Packed(_)) { sink } else { sink.descend()? };
         let stated_len = len.filter(|&len| i32::try_from(len).is_ok()).unwrap_or(0);
         let first = output.writer.list_head(start, TagKind::End, stated_len)?;
-        let inner = Place { role: Role::Value, ..place };
+        let inner = TagSite { role: Role::Value, ..place };
         Ok(Self { output, inner, role, variant, start, first, at: first, len: 0, stated_len, shape: UNDECIDED })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn push<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
-        let place = Place { is_key: false, ..self.inner };
+        let place = TagSite { is_key: false, ..self.inner };
         match value.serialize(Sink { output: self.output, at: self.at, place }) {
             Ok(element) if element.shape() == self.shape => self.at = element.end(),
             Ok(element) if self.len == 0 && !element.is_nothing() && !element.looks_wrapped() => {

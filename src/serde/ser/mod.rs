@@ -107,7 +107,7 @@ enum Role {
 /// Where a value lies among the others.
 #[derive(Clone, Copy)]
 #[repr(align(8))]
-struct Place {
+struct TagSite {
     depth: u16,
     wrappers: u16,
     role: Role,
@@ -118,7 +118,7 @@ struct Place {
 struct Sink<'s, 'o, W> {
     output: &'s mut Output<'o, W>,
     at: usize,
-    place: Place,
+    place: TagSite,
 }
 
 impl<W: Wire> Sink<'_, '_, W> {
@@ -129,7 +129,7 @@ impl<W: Wire> Sink<'_, '_, W> {
             self.output.is_deep = true;
             limits.descend(depth)?;
         }
-        self.place = Place { depth: self.place.depth + 1, role: Role::Value, is_key: false, ..self.place };
+        self.place = TagSite { depth: self.place.depth + 1, role: Role::Value, is_key: false, ..self.place };
         Ok(self)
     }
 
@@ -139,7 +139,7 @@ impl<W: Wire> Sink<'_, '_, W> {
         if usize::from(self.place.wrappers) > (limits.depth + 16) * WRAPPERS_PER_LEVEL {
             return Err(limits.too_deep());
         }
-        self.place = Place { wrappers: self.place.wrappers + 1, role, ..self.place };
+        self.place = TagSite { wrappers: self.place.wrappers + 1, role, ..self.place };
         Ok(self)
     }
 

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use serde::Serialize;
 
-use super::{Output, Place, Role, Sink, Written};
+use super::{Output, Role, Sink, TagSite, Written};
 use crate::error::Result;
 use crate::index::Tape;
 use crate::kind::TagKind;
@@ -61,7 +61,7 @@ fn write_optional_root<W: Wire, T: Serialize + ?Sized>(
     let mut keys = Kept::take(&KEYS);
     keys.clear();
     let mut output = Output { writer, keys: &mut keys, may_repeat_a_key: false, has_mixed_list: false, is_deep: false };
-    let place = Place { depth: 0, wrappers: 0, role: Role::Value, is_key: false };
+    let place = TagSite { depth: 0, wrappers: 0, role: Role::Value, is_key: false };
     let mut root = value.serialize(Sink { output: &mut output, at: start, place })?;
     if output.may_repeat_a_key || output.has_mixed_list && output.is_deep {
         root = rewrite(&mut output.writer, start, root)?;

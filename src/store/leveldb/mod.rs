@@ -169,7 +169,7 @@ impl Database {
         }
         recent.sort();
 
-        let mut handles_left = if folder.is_in_archive() { 0 } else { spare_handles() };
+        let mut handles_left = if folder.is_in_archive() { 0 } else { handles_to_hold() };
         let mut chains: Vec<Vec<Table>> = Vec::new();
         let mut tables = Vec::from_iter(manifest.tables);
         tables.sort_by(|((a_level, _), a), ((b_level, _), b)| (a_level, &a.smallest).cmp(&(b_level, &b.smallest)));
@@ -305,7 +305,7 @@ fn open_file(path: &Path) -> io::Result<Arc<Storage>> {
 }
 
 /// How many tables one database may hold open. The others are opened when they are read.
-fn spare_handles() -> u64 {
+fn handles_to_hold() -> u64 {
     #[cfg(unix)]
     if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::Nofile).current {
         return limit / 4;

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::game::bedrock::{
     ACTOR, Content, DatabaseKey, ENTITY_LIST, EntityHomes, KeyReader, Reach, column_prefix, reach_of,
 };
-use crate::store::{Contents, Selection};
+use crate::store::{Selection, Wanted};
 use crate::text::glob_matches;
 
 /// Each batch inflates again the blocks in which its neighbours end, so it is several blocks long.
@@ -57,7 +57,7 @@ impl Records {
 
     /// The ranges of keys that can have a selected record, in order and apart.
     fn ranges(&self) -> Vec<KeyRange> {
-        let entities = (self.selection.contents != Contents::Blocks).then(|| KeyRange::starting_with(ACTOR));
+        let entities = (self.selection.wanted != Wanted::Blocks).then(|| KeyRange::starting_with(ACTOR));
         let of = |reach| match reach {
             Reach::Anywhere => vec![KeyRange::default()],
             Reach::Key(key) => vec![KeyRange::only(key)],
@@ -148,10 +148,10 @@ impl Records {
             }
             let (raw, value) = (cursor.pairs.key(), cursor.pairs.value(&self.database));
             let mut key = cursor.keys.read(raw, value);
-            let is_wanted = match self.selection.contents {
-                Contents::Documents => key.content() == Content::Roots,
-                Contents::Blocks => key.content() == Content::Blocks,
-                Contents::Everything => true,
+            let is_wanted = match self.selection.wanted {
+                Wanted::Documents => key.content() == Content::Roots,
+                Wanted::Blocks => key.content() == Content::Blocks,
+                Wanted::Everything => true,
             };
             if !is_wanted || value.is_empty() {
                 continue;

@@ -14,7 +14,7 @@ use crate::game::folders::{BESIDE_TERRAIN, OVERWORLD, name_of};
 use crate::game::position::ChunkPos;
 use crate::memory;
 use crate::save::{absolute, folder_of};
-use crate::store::{Contents, Loader, RecordKey};
+use crate::store::{Loader, RecordKey, Wanted};
 use crate::world::engine::{self, Part};
 use crate::world::event::Consumer;
 use crate::world::source::Source;
@@ -78,7 +78,7 @@ pub struct BlockCount {
 pub(super) fn of_blocks(walk: &Walk) -> Walk {
     // A schematic has coordinates of its own, but is in no dimension.
     let has_dimension = walk.settings.selection.dimension.is_some();
-    walk.placing_results().wanting(Contents::Blocks).keeping(|source| match &source.folder {
+    walk.placing_results().wanting(Wanted::Blocks).keeping(|source| match &source.folder {
         _ if source.is_database => true,
         _ if has_dimension && !walk.is_region(source) => false,
         None => true,

@@ -15,7 +15,7 @@ use crate::index::Indexed;
 use crate::kind::TagKind;
 use crate::save::{Stamp, absolute};
 use crate::store::region::Region;
-use crate::store::{Contents, Loaded, Loader, Record, RecordKey};
+use crate::store::{Loaded, Loader, Record, RecordKey, Wanted};
 use crate::view::{NbtRef, bad_strings, locate_bad_string, repeated_key};
 use crate::wire::NbtFormat;
 use crate::world::engine::{self, Part};
@@ -276,7 +276,7 @@ fn inspect(walk: &Walk, mut consume: impl FnMut(Event<Finding>) -> Result<()> + 
             .filter(|&(count, _)| count > 0)
             .try_for_each(|(count, what)| inspector.send(Verdict::LenientForm, format!("{count} {what}")))
     };
-    engine::run(&walk.wanting(Contents::Everything), work, &mut consume, None)
+    engine::run(&walk.wanting(Wanted::Everything), work, &mut consume, None)
 }
 
 /// Checks the regions leniently, and returns the damage, file by file.

@@ -9,7 +9,7 @@ use crate::file::{DocumentRef, NbtReadOptions};
 use crate::game::files::is_archive;
 use crate::game::folders::before_26_1;
 use crate::memory;
-use crate::store::{Contents, Loader, RecordKey, Store};
+use crate::store::{Loader, RecordKey, Store, Wanted};
 use crate::view::NbtRef;
 use crate::world::engine::{self, Part, Stretch};
 use crate::world::listing::Listed;
@@ -59,7 +59,7 @@ pub(super) fn diff<T: Send>(
 ) -> Result<()> {
     let describe =
         |delta: &Delta<'_, '_, '_>, out: &mut Output<'_, '_, T>| memory::with_share(None, || describe(delta, out));
-    let whole = [walk, other].map(|walk| walk.wanting(Contents::Everything));
+    let whole = [walk, other].map(|walk| walk.wanting(Wanted::Everything));
     let comparison = Comparison { walks: whole.each_ref(), order, describe: &describe };
     let mut pairs: BTreeMap<&Path, Sources<'_>> = BTreeMap::new();
     let shapes = [shape(walk)?, shape(other)?];
