@@ -78,7 +78,10 @@ fn save_text(draft: &Draft<'_>, file: &Path, save: &SaveFlags, console: &Console
     }
     draft.save(&text, &save.options(), |event| match event {
         Event::Failed(error) => Err(error),
-        event => Ok(console.item(event).unwrap_or_default()),
+        event => {
+            console.item(event);
+            Ok(())
+        }
     })
 }
 

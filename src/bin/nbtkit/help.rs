@@ -2,14 +2,15 @@
 
 use clap::Command;
 
-fn uses(command: &str, flag: &str) -> bool {
-    match (command, flag) {
-        ("completions", _) => false,
-        ("convert" | "edit", "area" | "dimension" | "ext" | "threads") => false,
-        ("convert", "json" | "color") | ("restore", "strict") => false,
-        ("replace" | "prune" | "restore", "key") => false,
-        _ => true,
-    }
+fn ignores(command: &str, flag: &str) -> bool {
+    matches!(
+        (command, flag),
+        ("completions", _)
+            | ("convert" | "edit", "area" | "dimension" | "ext" | "threads")
+            | ("convert", "json" | "color")
+            | ("restore", "strict")
+            | ("replace" | "prune" | "restore", "key")
+    )
 }
 
 pub fn trimmed(root: Command) -> Command {
@@ -17,7 +18,7 @@ pub fn trimmed(root: Command) -> Command {
     let names: Vec<_> = root.get_subcommands().map(|command| command.get_name().to_owned()).collect();
     names.iter().fold(root, |root, name| {
         // A command's own copy of a global flag takes the place of the one that it would inherit.
-        let unused = common.iter().filter(|flag| !uses(name, flag.get_long().unwrap_or_default()));
+        let unused = common.iter().filter(|flag| ignores(name, flag.get_long().unwrap_or_default()));
         root.mut_subcommand(name, |command| command.args(unused.map(|flag| flag.clone().hide(true))))
     })
 }
