@@ -47,7 +47,7 @@ enum Task<'w, const N: usize> {
     Tell(Event<()>),
 }
 
-/// Puts the new file of the source with this number in its place.
+/// Puts the new file of the source with this number in its place, if it has one.
 pub(super) type Commit<'c, T> = &'c mut (dyn FnMut(usize) -> Vec<Event<T>> + Send);
 
 /// Calls `work` with each batch of the walk, or with the reason why its source could not be opened. An
@@ -99,6 +99,7 @@ pub(super) fn run_side_by_side<'w, const N: usize, T: Send>(
         Listed::Failed(error) => vec![Task::Tell(Event::Failed(error))],
         Listed::Note(note) => vec![Task::Tell(Event::Note(note))],
     });
+    let commits = commit.is_some();
     let perform = |task, loaders: &mut [Loader; N], out: &mut Output<'_, '_, T>| {
         let (sources, stretch, bytes) = match task {
             Task::Tell(event) => return event.try_retag().map_or(Ok(()), |event| out.event(event)),
@@ -112,6 +113,9 @@ pub(super) fn run_side_by_side<'w, const N: usize, T: Send>(
         }
         let outcome = work(sources, stretch.as_ref().map_err(Error::clone), loaders, out);
         loaders.iter_mut().for_each(|loader| loader.expect(None));
+        // Some Windows file systems refuse to replace an open file, so a store is closed before its commit.
+        let finished = stretch.ok().map(|stretch| stretch.rank).filter(|rank| commits && rank.is_last);
+        finished.map_or(Ok(()), |rank| out.0.push(Message::Commit(rank.source), 0))?;
         let blamed = sources.into_iter().flatten().next();
         blamed.map_or(Ok(()), |source| out.report(outcome, || Location::of_file(&source.path)))?;
         out.0.push(Message::Progress(bytes), 0)

@@ -90,7 +90,7 @@ fn replace_previews_insists_on_a_backup_and_keeps_other_chunks() {
     let before = dir.region(TERRAIN);
     dir.ok("replace 'oldmod:*' stone world --write --backup saved");
     assert_eq!(dir.differing("world", "backup"), ["region/r.0.0.mca"]);
-    assert_eq!(Vec::from_iter(dir.files("saved").into_values()), [&before.0[..]]);
+    assert_eq!(Vec::from_iter(dir.copies("saved").into_values()), [&before.0[..]]);
     let after = dir.region(TERRAIN);
     assert_eq!(Vec::from_iter(before.slots().into_iter().filter(|&slot| before.chunk(slot) != after.chunk(slot))), [1]);
     assert_eq!(dir.ok("blocks world --at 24,60,2") + &dir.ok("check world"), "minecraft:stone");
@@ -117,7 +117,7 @@ fn poi_follow_their_blocks() {
     assert_eq!([poi("Valid"), poi("Records[].type")], ["0b\n", "\"minecraft:home\"\n"]);
     dir.ok(&format!("replace red_bed air {TERRAIN} --write --backup saved"));
     assert_eq!(poi("Records[].type"), "");
-    assert_eq!(dir.files("saved").len(), 2);
+    assert_eq!(dir.copies("saved").len(), 2);
     assert_eq!(dir.region(POI).chunk(9), dir.region("backup/poi/r.0.0.mca").chunk(9));
 }
 

@@ -19,6 +19,7 @@ fn until_saved(save: impl Fn() -> Result<()>) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its savers starve under Wine 8, which cannot rename over an open file")]
 fn every_save_that_succeeds_among_threads_and_processes_is_kept() {
     let dir = Sandbox::new();
     dir.write("r.0.0.mca", RawRegion::new().with(1023, &java("{log:[]}")));
@@ -45,6 +46,7 @@ fn every_save_that_succeeds_among_threads_and_processes_is_kept() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "renames over an open file, which Wine 8 cannot")]
 fn a_reader_sees_only_whole_files_while_savers_race() {
     let dir = Sandbox::new();
     let file = dir.path("a.bin");

@@ -158,7 +158,7 @@ fn a_file_named_twice_is_edited_once() {
 #[test]
 fn a_slip_of_the_hand_saves_nothing() {
     let dir = Sandbox::with_world();
-    dir.refuses(&format!("set Data.LevelName --text My World {LEVEL} --write"), "no such input");
+    dir.refuses(&format!("set Data.LevelName --text My Land {LEVEL} --write"), "no such input");
     dir.refuses(&format!("set Data.LevelName --dry-run {LEVEL} --write"), "unknown flag");
     dir.refuses(&format!("set Data.LevelName x {LEVEL} -o {TERRAIN}"), "another kind of file");
     dir.refuses(&format!("set InhabitedTime 1 {TERRAIN} -o {LEVEL}"), "another kind of file");

@@ -210,6 +210,7 @@ fn a_region_with_a_lost_chunk_is_rewritten_only_to_remove_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "renames over an open file, which Wine 8 cannot")]
 fn a_region_that_changed_after_it_was_opened_is_not_saved() {
     let dir = Sandbox::new();
     set(&dir, 0, &terrain(0, 0, 0), ChunkCompression::Zlib);

@@ -161,8 +161,9 @@ pub(super) fn patch_all<T: Send>(
                 prepared.on_commit = on_commit;
                 Ok(Some(prepared))
             });
-            if part.rank.is_last && may_be_staged {
-                out.0.push(Message::Commit(part.rank.source), if transaction.is_preview() { 0 } else { OPEN_FILE })?;
+            if part.rank.is_last && may_be_staged && !transaction.is_preview() {
+                // The staged file stays open until its turn, and this holds the walk back for it.
+                out.0.push(Message::Progress(0), OPEN_FILE)?;
             }
             Ok(())
         };
