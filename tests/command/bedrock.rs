@@ -140,6 +140,14 @@ fn damage_is_named_costs_only_its_part_and_stops_a_save() {
 }
 
 #[test]
+fn a_table_ends_where_the_manifest_says() {
+    let dir = sample();
+    let table = file_ending(&dir, ".ldb");
+    dir.write(&table, [dir.read(&table), vec![0; 100]].concat());
+    assert_eq!(our_pairs(dir.path("world")), our_pairs(dir.path("old")));
+}
+
+#[test]
 fn one_key_reads_only_the_blocks_that_can_hold_it() {
     let (dir, _) = busy_world();
     let mut database = open(&dir, "world");

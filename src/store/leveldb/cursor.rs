@@ -87,9 +87,9 @@ impl ChainCursor {
         };
         if self.opened.as_ref().is_none_or(|(opened, ..)| *opened != self.table) {
             self.loaded = None;
-            let opened = database
-                .open_table(table)
-                .and_then(|file| Ok((BlockIndex::read(&file, &mut self.block, database.limits)?, file)));
+            let opened = database.open_table(table).and_then(|file| {
+                Ok((BlockIndex::read(&file, table.listed.size, &mut self.block, database.limits)?, file))
+            });
             self.opened = opened
                 .map(|(index, file)| (self.table, file, index))
                 .map_err(|error| report(&table.listed.smallest, error))

@@ -102,8 +102,9 @@ impl Records {
                 tables.into_iter().filter(|_| range.end.as_ref().is_none_or(|end| end.len() <= range.start.len()))
             {
                 // The batch that reaches a damaged table tells of it.
-                let Ok(index) =
-                    database.open_table(table).and_then(|file| BlockIndex::read(&file, &mut block, database.limits))
+                let Ok(index) = database
+                    .open_table(table)
+                    .and_then(|file| BlockIndex::read(&file, table.listed.size, &mut block, database.limits))
                 else {
                     continue;
                 };

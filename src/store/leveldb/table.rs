@@ -144,10 +144,10 @@ pub(super) struct BlockIndex {
 }
 
 impl BlockIndex {
-    /// `block` lends its buffers.
-    pub fn read(table: &Storage, block: &mut Block, limits: Limits) -> Result<Self> {
+    /// The footer ends at the `size` that the manifest gives. `block` lends its buffers.
+    pub fn read(table: &Storage, size: u64, block: &mut Block, limits: Limits) -> Result<Self> {
         let (mut footer, mut index) = ([0; FOOTER], Self::default());
-        table.len().checked_sub(FOOTER as u64).map_or(Ok(()), |at| table.read(at, &mut footer))?;
+        size.min(table.len()).checked_sub(FOOTER as u64).map_or(Ok(()), |at| table.read(at, &mut footer))?;
         let mut fields = Fields(&footer);
         let handle = Handle::take(&mut fields)
             .and_then(|_filters| Handle::take(&mut fields))

@@ -65,9 +65,8 @@ fn floor(folder: &Path, deflate: &Deflate) -> usize {
         let restarts = u32::from_le_bytes(*index.last_chunk().unwrap()) as usize;
         let mut entries = &index[..index.len() - 4 * (restarts + 1)];
         while !entries.is_empty() {
-            let [_shared, fresh, _value] = [(); 3].map(|()| number(&mut entries));
-            entries = &entries[fresh..];
-            block(&mut entries, &mut |bytes| total += bytes.len());
+            let [_shared, fresh, value] = [(); 3].map(|()| number(&mut entries));
+            block(&mut &entries.split_off(..fresh + value).unwrap()[fresh..], &mut |bytes| total += bytes.len());
         }
     }
     total
