@@ -244,12 +244,24 @@ fn nibbles(bytes: &[u8]) -> [u8; SECTION] {
     cells
 }
 
-/// Most sections have 16 states or fewer. With a byte for each cell, memchr counts a state in a few
-/// dozen vector steps, where a histogram takes 4,096 dependent ones for all of them.
+/// Most sections have 16 states or fewer. With each of the four bits in a plane of its own, one word
+/// tests 64 cells for a state, where a histogram takes a dependent step for each cell.
 fn count_nibbles(bytes: &[u8], counts: &mut [u64]) {
-    let cells = nibbles(bytes);
-    for (index, count) in counts.iter_mut().enumerate() {
-        *count = memchr::memchr_iter(index as u8, &cells).count() as u64;
+    const LOWEST_BITS: u64 = u64::MAX / 15;
+    const WORDS: usize = SECTION / 64;
+    let mut planes = [[0; WORDS]; 4];
+    for (at, four) in bytes.as_chunks::<32>().0.iter().enumerate() {
+        let words: [u64; 4] = std::array::from_fn(|word| u64::from_ne_bytes(four.as_chunks().0[word]));
+        for (bit, plane) in planes.iter_mut().enumerate() {
+            plane[at] = (0..4).fold(0, |all, word| all | (words[word] >> bit & LOWEST_BITS) << word);
+        }
+    }
+    let [a, b, c, d] = &planes;
+    for (index, count) in (0u64..).zip(counts) {
+        // A plane is inverted where the index has a zero.
+        let flip = [0, 1, 2, 3].map(|bit| (index >> bit & 1).wrapping_sub(1));
+        let cells = |at: usize| (a[at] ^ flip[0]) & (b[at] ^ flip[1]) & (c[at] ^ flip[2]) & (d[at] ^ flip[3]);
+        *count = (0..WORDS).map(|at| u64::from(cells(at).count_ones())).sum();
     }
 }
 

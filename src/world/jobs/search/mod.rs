@@ -20,7 +20,7 @@ use crate::game::level::{is_named_for, single_player, uuid_of};
 use crate::memory;
 use crate::path::{Condition, Found, Misses, NbtPath};
 use crate::search::TextSearch;
-use crate::store::{Loaded, Loader, Selection};
+use crate::store::{Loaded, Loader, RecordKey, Selection};
 use crate::view::NbtRef;
 use crate::world::engine::{self, Part};
 use crate::world::source::Source;
@@ -180,7 +180,10 @@ fn repeated_results(walk: &Walk, level: &Visit<'_>, seek: Seek<'_>) -> Option<Ha
     let (mut reader, mut repeated) = (Reader::new(walk.settings.options.clone()), HashSet::new());
     for file in files.into_iter().filter(|file| !is_known_by_name || is_named_for_it(file)) {
         // The walk reports a file that does not read.
-        let Ok(root) = reader.read_file(&file.path).and_then(|file| file.root()) else { continue };
+        let Ok(root) = walk.open(file).and_then(|store| store.read_single(&RecordKey::Whole, &mut reader)?.root())
+        else {
+            continue;
+        };
         if is_known_by_name || uuid_of(root) == Some(uuid) {
             path.for_each(root, |found| {
                 let same = results.get(&found.path()).filter(|&&it| equal(it, found.value(), Equality::AnyOrder));
