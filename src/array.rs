@@ -80,7 +80,6 @@ impl<'a, T: Element> ArrayRef<'a, T> {
     }
 
     /// The bytes and the encoding from which [`stored`](Self::stored) makes this array.
-    #[cfg(feature = "serde")]
     #[inline]
     pub(crate) fn as_stored(self) -> (&'a [u8], Encoding) {
         match self.0 {
