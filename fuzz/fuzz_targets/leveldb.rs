@@ -7,7 +7,10 @@ use std::fs;
 
 use nbtkit::world::{BlockQuery, Grouping, Walk};
 
-libfuzzer_sys::fuzz_target!(|input: (u8, Vec<(u16, u8)>, Option<&[u8]>)| {
+/// Offsets, each with its new byte.
+type Changes = Vec<(u16, u8)>;
+
+libfuzzer_sys::fuzz_target!(|input: (u8, Changes, Option<&[u8]>)| {
     let (chosen, changes, whole) = input;
     let world = std::env::temp_dir().join(format!("nbtkit-fuzz-{}", std::process::id()));
     fs::create_dir_all(world.join("db")).unwrap();
