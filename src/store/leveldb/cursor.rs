@@ -114,9 +114,9 @@ impl ChainCursor {
         if self.loaded == Some((self.table, number)) {
             self.block.rewind();
         } else {
-            self.loaded = self
-                .block
-                .load(file, handle, database.limits)
+            let is_in_table = self.loaded.is_some_and(|(table, _)| table == self.table);
+            let load = if is_in_table { Block::load_next } else { Block::load };
+            self.loaded = load(&mut self.block, file, handle, database.limits)
                 .map_err(|error| report(after, error))
                 .ok()
                 .map(|()| (self.table, number));

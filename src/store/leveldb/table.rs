@@ -18,6 +18,9 @@ const BLOCK_TRAILER: u64 = 5;
 /// No key of a world is a hundredth as long. Shared prefixes would let longer ones multiply an index.
 const LONGEST_KEY: usize = 1 << 16;
 
+/// A scan reads this much at once, since some tools write blocks of a few hundred bytes.
+const READ_AHEAD: u64 = 64 << 10;
+
 /// Where a block lies.
 #[derive(Clone, Copy)]
 pub(super) struct Handle {
@@ -35,6 +38,9 @@ impl Handle {
 #[derive(Default)]
 pub(super) struct Block {
     stored: Vec<u8>,
+    /// The part of the table that `stored` has, and where in that the block starts.
+    window: Range<u64>,
+    start: usize,
     inflater: Inflater,
     is_inflated: bool,
     /// Where the entries end, and the next one starts.
@@ -46,7 +52,14 @@ pub(super) struct Block {
 }
 
 impl Block {
+    /// Reads this block alone.
     pub fn load(&mut self, table: &Storage, handle: Handle, limits: Limits) -> Result<()> {
+        self.window = 0..0;
+        self.load_next(table, handle, limits)
+    }
+
+    /// As `load`, for a later block of the same table, after which more are likely to follow.
+    pub fn load_next(&mut self, table: &Storage, handle: Handle, limits: Limits) -> Result<()> {
         (self.end, self.next) = (0, 0);
         self.read(table, handle, limits)
             .map_err(|error| error.reworded(|why| format!("the block at byte {}: {why}", handle.offset)))
@@ -60,9 +73,16 @@ impl Block {
         limits.check_size(size)?;
         memory::will_hold(size);
         let len = size + BLOCK_TRAILER as usize;
-        self.stored.resize(self.stored.len().max(len), 0);
-        table.read(offset, &mut self.stored[..len])?;
-        let (checked, sum) = self.stored[..len].split_at(size + 1);
+        if offset < self.window.start || offset + len as u64 > self.window.end {
+            let ahead =
+                if std::mem::take(&mut self.window).is_empty() { 0 } else { READ_AHEAD.min(table.len() - offset) };
+            let wanted = len.max(ahead as usize);
+            self.stored.resize(self.stored.len().max(wanted), 0);
+            table.read(offset, &mut self.stored[..wanted])?;
+            self.window = offset..offset + wanted as u64;
+        }
+        self.start = (offset - self.window.start) as usize;
+        let (checked, sum) = self.stored[self.start..][..len].split_at(size + 1);
         if !has_checksum(checked, sum) {
             return Err(Error::malformed("its checksum does not match"));
         }
@@ -95,7 +115,7 @@ impl Block {
 
     #[inline]
     fn bytes(&self) -> &[u8] {
-        if self.is_inflated { self.inflater.output() } else { &self.stored }
+        if self.is_inflated { self.inflater.output() } else { &self.stored[self.start..] }
     }
 
     /// Moves to the next entry, if there is one.
@@ -104,7 +124,7 @@ impl Block {
         if self.next >= self.end {
             return Ok(false);
         }
-        let bytes = if self.is_inflated { self.inflater.output() } else { &self.stored };
+        let bytes = if self.is_inflated { self.inflater.output() } else { &self.stored[self.start..] };
         let mut fields = Fields(&bytes[self.next..self.end]);
         let mut entry = || {
             let (shared, fresh, value) = (fields.number()?, fields.number()?, fields.number()?);
