@@ -158,7 +158,7 @@ fn zigzag<const BITS: u32>(bytes: &[u8], at: usize) -> Read<i64> {
 }
 
 #[inline]
-fn put_varint(out: &mut impl Sink, mut value: u64) {
+pub(crate) fn put_varint(out: &mut impl Sink, mut value: u64) {
     while value >= 0x80 {
         out.put([value as u8 | 0x80]);
         value >>= 7;

@@ -64,8 +64,9 @@ pub(crate) struct Selection {
     /// Patterns for the keys of a database, of which one must match.
     pub keys: Vec<String>,
     pub wanted: Wanted,
-    /// Whether records without a chunk are wanted whatever the area, for the positions in them.
-    pub keeps_unplaced: bool,
+    /// Whether the job holds each result to the area and the dimension, and so wants the files and
+    /// records that belong to no chunk too.
+    pub places_results: bool,
 }
 
 /// What a job wants of a store that holds more than documents.
@@ -99,7 +100,7 @@ impl Selection {
     pub fn takes_record(&self, dimension: Option<&str>, chunk: Option<ChunkPos>) -> bool {
         match dimension.zip(chunk) {
             Some((dimension, chunk)) => self.takes_chunk(chunk) && self.takes_dimension(dimension),
-            None if self.keeps_unplaced => self.chunk.is_none(),
+            None if self.places_results => self.chunk.is_none(),
             None => self.takes_every_chunk() && self.takes_dimension(OVERWORLD),
         }
     }

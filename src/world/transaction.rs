@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use super::listing::Listed;
+use super::pool::lock;
 use super::source::Source;
 use super::{Event, Note, Walk};
 use crate::error::{Error, ErrorKind, Result};
@@ -246,7 +247,7 @@ impl<'s> Transaction<'s> {
     }
 
     fn done(&self) -> MutexGuard<'_, Done> {
-        self.done.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.done)
     }
 
     pub fn summary(&self) -> Summary {

@@ -51,8 +51,6 @@ pub(super) struct Settings {
     pub options: NbtReadOptions,
     pub format: Option<InputFormat>,
     pub selection: Selection,
-    /// Whether the job holds what it finds to the selection, and so reads files that lie in no place.
-    pub places_results: bool,
     pub stop: Stop,
     pub counters: Arc<Counters>,
     pub threads: Option<NonZeroUsize>,
@@ -81,17 +79,9 @@ impl Walk {
     /// As [`new`](Self::new), for inputs that may be streams.
     pub fn of(inputs: impl IntoIterator<Item = Input>) -> Self {
         let inputs = Vec::from_iter(inputs);
-        let (format, selection, places_results, stop, counters, threads, progress) = Default::default();
-        let settings = Settings {
-            options: NbtReadOptions::any(),
-            format,
-            selection,
-            places_results,
-            stop,
-            counters,
-            threads,
-            progress,
-        };
+        let (format, selection, stop, counters, threads, progress) = Default::default();
+        let settings =
+            Settings { options: NbtReadOptions::any(), format, selection, stop, counters, threads, progress };
         Self { listed: Listing::of(&inputs, &[]), inputs, settings }
     }
 
@@ -294,7 +284,7 @@ impl Walk {
             false
         } else if self.is_region(source) {
             selection.touches_region(origin_in_name(&source.path).unwrap_or_default()) && is_in_dimension()
-        } else if self.settings.places_results {
+        } else if selection.places_results {
             selection.chunk.is_none()
         } else {
             selection.takes_every_chunk() && is_in_dimension()
@@ -304,14 +294,13 @@ impl Walk {
     /// The same walk for a job that holds each result to the area and the dimension.
     pub(super) fn placing_results(&self) -> Self {
         let mut walk = self.keeping(|_| true);
-        walk.settings.places_results = true;
+        walk.settings.selection.places_results = true;
         walk
     }
 
     pub(super) fn open(&self, source: &Source) -> Result<Store> {
         if source.is_database {
-            let selection =
-                Selection { keeps_unplaced: self.settings.places_results, ..self.settings.selection.clone() };
+            let selection = self.settings.selection.clone();
             return Store::open_database(&source.input, selection, self.settings.options.limits());
         }
         if self.is_region(source) {

@@ -1,5 +1,7 @@
 //! LevelDB's numbers, strings and checksums.
 
+use crate::wire::put_varint;
+
 /// Each call takes one value off the front, or gives `None` if it is not whole.
 pub(super) struct Fields<'b>(pub &'b [u8]);
 
@@ -32,12 +34,7 @@ impl<'b> Fields<'b> {
 }
 
 pub(super) fn put_string(out: &mut Vec<u8>, string: &[u8]) {
-    let mut len = string.len();
-    while len >= 0x80 {
-        out.push(len as u8 | 0x80);
-        len >>= 7;
-    }
-    out.push(len as u8);
+    put_varint(out, string.len() as u64);
     out.extend_from_slice(string);
 }
 

@@ -7,13 +7,14 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use hashbrown::HashMap;
 use memchr::memmem::{self, Finder};
 
+use super::prune::is_in;
 use crate::error::{Error, Result};
 use crate::game::blocks::{BlockFilter, BlockState, Blocks, Layer, Slab, no_blocks};
 use crate::game::chunk::SIGN_OF_PALETTE;
-use crate::game::folders::{BESIDE_TERRAIN, OVERWORLD, name_of};
+use crate::game::folders::{BESIDE_TERRAIN, OVERWORLD};
 use crate::game::position::ChunkPos;
 use crate::memory;
-use crate::save::{absolute, folder_of};
+use crate::save::absolute;
 use crate::store::{Loader, RecordKey, Wanted};
 use crate::world::engine::{self, Part};
 use crate::world::event::Consumer;
@@ -82,9 +83,7 @@ pub(super) fn of_blocks(walk: &Walk) -> Walk {
         _ if source.is_database => true,
         _ if has_dimension && !walk.is_region(source) => false,
         None => true,
-        Some(_) if walk.is_region(source) => {
-            !BESIDE_TERRAIN.iter().any(|name| name_of(&absolute(folder_of(&source.path))).eq_ignore_ascii_case(name))
-        }
+        Some(_) if walk.is_region(source) => !BESIDE_TERRAIN.iter().any(|name| is_in(&source.path, name)),
         Some(input) => source.whereabouts().world.as_ref().is_none_or(|world| !world.starts_with(absolute(input))),
     })
 }

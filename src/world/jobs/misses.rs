@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::{Mutex, PoisonError};
 
 use crate::path::{Misses, NbtPath, Progress, QUOTES};
+use crate::world::pool::lock;
 use crate::world::{Event, Location, Note, Visit};
 
 /// The misses of a walk, whatever the order in which its documents are done.
@@ -22,7 +23,7 @@ struct State {
 
 impl MissLog {
     fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
-        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        change(&mut lock(&self.0))
     }
 
     /// `missed` is the path, if it has no result in the document.

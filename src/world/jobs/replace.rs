@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::blocks::{blocks_of, of_blocks};
 use super::edit::{Companions, patch_all};
@@ -16,6 +16,7 @@ use crate::game::folders::POI;
 use crate::game::position::ChunkPos;
 use crate::save::folder_of;
 use crate::store::{Input, Loaded, Loader, RecordKey, Rewrite, Selection, Store};
+use crate::world::pool::lock;
 use crate::world::source::Source;
 use crate::world::{Event, Note, Output, SaveOptions, Summary, Visit, Walk};
 
@@ -24,10 +25,6 @@ use crate::world::{Event, Note, Output, SaveOptions, Summary, Visit, Walk};
 struct Planned {
     replaced: Replaced,
     chunks: Vec<(ChunkPos, ChangedSections)>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) fn replace_blocks(

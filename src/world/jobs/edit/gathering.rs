@@ -5,12 +5,13 @@
 //! done, and so find the outcome here.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use crate::error::Result;
 use crate::limits::Limits;
 use crate::store::NewRecord;
 use crate::world::engine::Rank;
+use crate::world::pool::lock;
 use crate::world::transaction::Prepared;
 
 /// What the changes to several stores may take together. One alone may reach the size limit.
@@ -44,7 +45,7 @@ impl Gathering {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     /// Whether the other stores leave room for this one's changes to grow.
