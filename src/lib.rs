@@ -66,12 +66,10 @@
 //! | `world` (default) | the `bedrock`, `blocks`, `region` and `world` modules |
 //! | `unicode-names` (default) | `\N{…}` escapes in SNBT |
 //! | `serde` (default) | the `serde` module |
-//! | `cli` (default) | the `nbtkit` command, and the next two |
-//! | `libdeflate` | faster gzip and zlib; needs a C compiler |
+//! | `fast-deflate` (default) | faster gzip and zlib; `libdeflate` is another name for it |
+//! | `cli` (default) | the `nbtkit` command, and the next one |
 //! | `typed-json` | reading typed JSON |
 //! | `uuid` | `uuid::Uuid` fields in serde |
-//!
-//! Without them the library is pure Rust.
 
 #![warn(missing_debug_implementations)]
 // Without worlds, what only they use of the layers below is left to the linker.

@@ -54,8 +54,8 @@ fn indexing_and_selecting_allocate_nothing() {
 
 #[test]
 fn reading_chunks_allocates_nothing() {
-    // Without libdeflate, each gzip stream needs a new inflater.
-    let gzip = cfg!(feature = "libdeflate").then_some(ChunkCompression::Gzip);
+    // Without `fast-deflate`, each gzip stream needs a new inflater.
+    let gzip = cfg!(feature = "fast-deflate").then_some(ChunkCompression::Gzip);
     for compression in [ChunkCompression::Zlib, ChunkCompression::None, ChunkCompression::Lz4].into_iter().chain(gzip) {
         let folder = tempfile::tempdir().unwrap();
         let (region, mut reader) = (Region::open(region(folder.path(), 32, compression)).unwrap(), Reader::default());

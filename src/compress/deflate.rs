@@ -6,10 +6,10 @@ use crate::error::Result;
 /// The level of the game's own files.
 const FILE_LEVEL: u8 = 6;
 
-/// Chunks are padded to sectors, which hide most of what a fast level loses: libdeflate's fastest
-/// gives 9% more bytes than the game's level, but only 3.5% larger regions. That of zlib-rs has
-/// fixed codes, and loses far more.
-const CHUNK_LEVEL: u8 = if cfg!(feature = "libdeflate") { 1 } else { 2 };
+/// Chunks are padded to sectors, which hide most of what a fast level loses: sirocco's fastest
+/// gives about a tenth more bytes than the game's level, but regions grow by far less. That of zlib-rs has
+/// fixed codes, and loses more.
+const CHUNK_LEVEL: u8 = if cfg!(feature = "fast-deflate") { 1 } else { 2 };
 
 pub(crate) fn compress_file(codec: ChunkCompression, bytes: Vec<u8>) -> Result<Vec<u8>> {
     compress(codec, bytes, FILE_LEVEL)
@@ -29,30 +29,32 @@ fn compress(codec: ChunkCompression, bytes: Vec<u8>, level: u8) -> Result<Vec<u8
     }
 }
 
-#[cfg(feature = "libdeflate")]
+#[cfg(feature = "fast-deflate")]
 fn deflate(is_gzip: bool, bytes: &[u8], level: u8) -> Result<Vec<u8>> {
     use std::cell::RefCell;
 
-    use libdeflater::{CompressionLvl, Compressor};
+    use sirocco::Format;
+    use sirocco::deflate::{Encoder, Flush, Level, TABLES_LEN, compress_bound};
 
     thread_local! {
-        // Its tables take more than half a megabyte, too much to set up for each chunk.
-        static COMPRESSOR: RefCell<Option<(u8, Compressor)>> = const { RefCell::new(None) };
+        // Too large to set up for each chunk.
+        static TABLES: RefCell<Vec<u16>> = RefCell::new(vec![0; TABLES_LEN]);
     }
-    COMPRESSOR.with_borrow_mut(|kept| {
-        kept.take_if(|(kept_level, _)| *kept_level != level);
-        let (_, compressor) =
-            kept.get_or_insert_with(|| (level, Compressor::new(CompressionLvl::new(level.into()).unwrap_or_default())));
-        let mut out = vec![0; compressor.gzip_compress_bound(bytes.len())];
-        let len =
-            if is_gzip { compressor.gzip_compress(bytes, &mut out) } else { compressor.zlib_compress(bytes, &mut out) };
-        out.truncate(len.map_err(std::io::Error::other)?);
-        out.shrink_to_fit();
-        Ok(out)
-    })
+    let format = if is_gzip { Format::Gzip } else { Format::Zlib };
+    let mut out = vec![0; compress_bound(format, bytes.len())];
+    let mut encode = |tables: &mut [u16]| {
+        let progress = Encoder::with_tables(format, Level::new(level), tables).compress(bytes, &mut out, Flush::Finish);
+        progress.done.then_some(progress.output.len())
+    };
+    // A store in a thread-local may still write while its thread ends.
+    let len =
+        TABLES.try_with(|kept| encode(&mut kept.borrow_mut())).unwrap_or_else(|_| encode(&mut vec![0; TABLES_LEN]));
+    out.truncate(len.ok_or_else(|| std::io::Error::other("the compressed stream passed its stated bound"))?);
+    out.shrink_to_fit();
+    Ok(out)
 }
 
-#[cfg(not(feature = "libdeflate"))]
+#[cfg(not(feature = "fast-deflate"))]
 fn deflate(is_gzip: bool, bytes: &[u8], level: u8) -> Result<Vec<u8>> {
     use std::io::Read;
 

@@ -1,7 +1,7 @@
 //! Decompression into one buffer that is kept from stream to stream.
 //!
-//! libdeflate is tried first where it is built in. It cannot say why a stream is bad or where it
-//! ends, so zlib-rs takes every stream that it does not finish.
+//! sirocco is tried first where it is built in. It does not say why a stream is bad, so zlib-rs takes
+//! every stream that it refuses. Nothing is thus called damaged on the word of one library.
 
 use flate2::{Decompress, FlushDecompress, Status};
 
@@ -37,8 +37,8 @@ pub(crate) struct Inflater {
     buffer: Vec<u8>,
     len: usize,
     zlib: Option<Decompress>,
-    #[cfg(feature = "libdeflate")]
-    libdeflate: Option<libdeflater::Decompressor>,
+    #[cfg(feature = "fast-deflate")]
+    fast: Option<Box<sirocco::inflate::Decoder>>,
 }
 
 impl Inflater {
@@ -55,16 +55,17 @@ impl Inflater {
     /// `input` has one.
     pub fn chunk(&mut self, codec: ChunkCompression, input: &[u8], stated: usize, limits: Limits) -> Result<Ending> {
         self.start(USUAL_SIZE, limits);
-        if self.whole_stream(codec, &input[..stated], limits) {
-            return Ok(Ending::AsStated);
-        }
         match self.stream(codec, input, limits) {
             Ok(used) => Ok(if used > stated { Ending::OneByteLater } else { Ending::AsStated }),
-            // The byte after the stated end may be padding, which would spoil a cut checksum.
+            // The byte after the stated end may be padding, which would spoil a cut checksum, or pass for the
+            // start of another member.
             Err(error) if error.kind() == ErrorKind::MalformedData => {
                 self.len = 0;
-                let cut = self.stream(codec, &input[..stated], limits).err();
-                cut.filter(|cut| cut.reason() == Some(Reason::NeedsMoreBytes)).map(Ending::Cut).ok_or(error)
+                match self.stream(codec, &input[..stated], limits) {
+                    Ok(_) => Ok(Ending::AsStated),
+                    Err(cut) if cut.reason() == Some(Reason::NeedsMoreBytes) => Ok(Ending::Cut(cut)),
+                    Err(_) => Err(error),
+                }
             }
             Err(error) => Err(error),
         }
@@ -75,18 +76,12 @@ impl Inflater {
         let is_gzip = codec == ChunkCompression::Gzip;
         let stated = input.last_chunk().filter(|_| is_gzip).map(|&size| u32::from_le_bytes(size) as usize);
         self.start(stated.filter(|&size| size / MOST_EXPANSION <= input.len()).unwrap_or(0), limits);
-        if is_gzip && self.whole_stream(codec, input, limits) {
-            return Ok(&[]);
-        }
         Ok(&input[self.stream(codec, input, limits)?..])
     }
 
     /// Decompresses deflate that has no header and no checksum.
     pub fn headerless(&mut self, input: &[u8], limits: Limits) -> Result<()> {
         self.start(USUAL_SIZE, limits);
-        if self.whole_stream(HEADERLESS, input, limits) {
-            return Ok(());
-        }
         let is_limit = |error: &Error| error.kind() == ErrorKind::LimitExceeded;
         self.member(HEADERLESS, input, limits)
             .map(drop)
@@ -96,10 +91,16 @@ impl Inflater {
     /// Decompresses at most `len` bytes from the start of a gzip or zlib stream, unverified.
     pub fn prefix(&mut self, codec: ChunkCompression, input: &[u8], len: usize) -> &[u8] {
         self.start(len, Limits::WIDEST);
-        let mut gzip = None;
-        let stream = fresh_stream(codec, &mut self.zlib, &mut gzip);
-        let outcome = stream.decompress(input, &mut self.buffer[..len], FlushDecompress::None);
-        self.len = if outcome.is_ok() { stream.total_out() as usize } else { 0 };
+        let out = &mut self.buffer[..len];
+        #[cfg(feature = "fast-deflate")]
+        let written = fresh_decoder(codec, &mut self.fast).decompress(input, out, false).map(|done| done.output.len());
+        #[cfg(not(feature = "fast-deflate"))]
+        let written = {
+            let mut gzip = None;
+            let stream = fresh_stream(codec, &mut self.zlib, &mut gzip);
+            stream.decompress(input, out, FlushDecompress::None).map(|_| stream.total_out() as usize)
+        };
+        self.len = written.unwrap_or(0);
         self.output()
     }
 
@@ -119,30 +120,6 @@ impl Inflater {
         }
     }
 
-    #[cfg(feature = "libdeflate")]
-    fn whole_stream(&mut self, codec: ChunkCompression, input: &[u8], limits: Limits) -> bool {
-        let libdeflate = self.libdeflate.get_or_insert_default();
-        let room = self.buffer.len().min(limits.size);
-        let out = &mut self.buffer[..room];
-        let len = match codec {
-            ChunkCompression::Zlib => libdeflate.zlib_decompress(input, out).ok(),
-            HEADERLESS => libdeflate.deflate_decompress(input, out).ok(),
-            ChunkCompression::Gzip => libdeflate.gzip_decompress(input, out).ok().filter(|&len| {
-                // libdeflate stops after one member. It was the only one if its trailer ends the input.
-                let trailer = (len as u64) << 32 | u64::from(libdeflater::crc32(&out[..len]));
-                memchr::memmem::find(input, &trailer.to_le_bytes()) == Some(input.len() - 8)
-            }),
-            _ => None,
-        };
-        self.len = len.unwrap_or(0);
-        len.is_some()
-    }
-
-    #[cfg(not(feature = "libdeflate"))]
-    fn whole_stream(&mut self, _: ChunkCompression, _: &[u8], _: Limits) -> bool {
-        false
-    }
-
     /// Returns how much of the input was used.
     fn stream(&mut self, codec: ChunkCompression, input: &[u8], limits: Limits) -> Result<usize> {
         #[cfg(feature = "world")]
@@ -156,18 +133,35 @@ impl Inflater {
         Ok(used)
     }
 
+    /// As `member`, or `None` if the stream is not sound.
+    #[cfg(feature = "fast-deflate")]
+    fn sound_member(&mut self, codec: ChunkCompression, input: &[u8], limits: Limits) -> Result<Option<usize>> {
+        let (decoder, mut end, mut used) = (fresh_decoder(codec, &mut self.fast), self.len, 0);
+        loop {
+            grow_if_full(&mut self.buffer, end, limits);
+            let Ok(progress) = decoder.decompress(&input[used..], &mut self.buffer[self.len..], true) else {
+                return Ok(None);
+            };
+            (used, end) = (used + progress.consumed, end + progress.output.len());
+            limits.check_size(end)?;
+            if progress.done {
+                self.len = end;
+                return Ok(Some(used));
+            }
+        }
+    }
+
+    /// Appends the output of one stream, and returns how much of the input that was.
     fn member(&mut self, codec: ChunkCompression, input: &[u8], limits: Limits) -> Result<usize> {
+        #[cfg(feature = "fast-deflate")]
+        if let Some(used) = self.sound_member(codec, input, limits)? {
+            return Ok(used);
+        }
         let mut gzip = None;
         let stream = fresh_stream(codec, &mut self.zlib, &mut gzip);
         let start = self.len;
         loop {
-            if self.len == self.buffer.len() {
-                // One byte past the limit shows whether the stream goes on.
-                let size = (2 * self.len).max(4096).min(limits.size + 1);
-                memory::will_hold(size);
-                self.buffer.reserve_exact(size - self.len);
-                self.buffer.resize(size, 0);
-            }
+            grow_if_full(&mut self.buffer, self.len, limits);
             let rest = &input[stream.total_in() as usize..];
             let status = stream.decompress(rest, &mut self.buffer[self.len..], FlushDecompress::None);
             self.len = start + stream.total_out() as usize;
@@ -186,6 +180,32 @@ impl Inflater {
             }
         }
     }
+}
+
+fn grow_if_full(buffer: &mut Vec<u8>, len: usize, limits: Limits) {
+    if len == buffer.len() {
+        // One byte past the limit shows whether the stream goes on.
+        let size = (2 * len).max(4096).min(limits.size + 1);
+        memory::will_hold(size);
+        buffer.reserve_exact(size - len);
+        buffer.resize(size, 0);
+    }
+}
+
+#[cfg(feature = "fast-deflate")]
+fn fresh_decoder(
+    codec: ChunkCompression,
+    kept: &mut Option<Box<sirocco::inflate::Decoder>>,
+) -> &mut sirocco::inflate::Decoder {
+    let format = match codec {
+        ChunkCompression::Gzip => sirocco::Format::Gzip,
+        HEADERLESS => sirocco::Format::Deflate,
+        _ => sirocco::Format::Zlib,
+    };
+    kept.take_if(|decoder| decoder.format() != format);
+    let decoder = kept.get_or_insert_with(|| Box::new(sirocco::inflate::Decoder::new(format)));
+    decoder.reset();
+    decoder
 }
 
 /// flate2 can reset a stream to zlib but not to gzip.

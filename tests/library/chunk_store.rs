@@ -16,14 +16,7 @@ const SECTOR: usize = 4096;
 const OVERSIZED: usize = 256 * SECTOR;
 const CODECS: [ChunkCompression; 4] = [Gzip, Zlib, Plain, Lz4];
 
-struct Random(u64);
-
 impl Random {
-    fn below(&mut self, end: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % end
-    }
-
     /// Terrain that is unlike any other, with `len` bytes that do not compress.
     fn chunk(&mut self, len: usize) -> Vec<u8> {
         let mut bytes = encode(&tag("{xPos:0,zPos:0,Status:full,sections:[]}"), nbtkit::NbtFormat::Java);

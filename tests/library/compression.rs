@@ -1,11 +1,12 @@
 //! gzip and zlib around a file.
 
-use std::io::{Read, Write};
+use std::io::{Cursor, Read, Write};
 
 use flate2::write::ZlibEncoder;
 use nbtkit::ErrorKind::{InvalidArgument, MalformedData};
 use nbtkit::NbtFormat::Java;
-use nbtkit::{Compression, NbtReadOptions, NbtWriteOptions, read_bytes, write_bytes};
+use nbtkit::region::{ChunkCompression, ChunkPos, ChunkStore, StoredChunk};
+use nbtkit::{Compression, NbtReadOptions, NbtWriteOptions, nbt, read_bytes, write_bytes};
 
 use crate::support::*;
 
@@ -19,6 +20,51 @@ fn what_we_compress_is_standard() {
     flate2::read::GzDecoder::new(&written(Compression::Gzip).unwrap()[..]).read_to_end(&mut from_gzip).unwrap();
     flate2::read::ZlibDecoder::new(&written(Compression::Zlib).unwrap()[..]).read_to_end(&mut from_zlib).unwrap();
     assert_eq!([from_gzip, from_zlib], [encode(&every_type(), Java), encode(&every_type(), Java)]);
+}
+
+/// Noise of several alphabets, with runs and with repeats from near and far.
+fn patchwork(len: usize, random: &mut Random) -> Vec<i8> {
+    let mut bytes = vec![0];
+    while bytes.len() < len {
+        let (count, alphabet, reach) = (1 << random.below(11), 1 << random.below(9), 1 << random.below(17));
+        let (is_repeat, distance) = (random.below(2) == 0, 1 + random.below(bytes.len().min(reach)));
+        for _ in 0..=random.below(count) {
+            bytes.push(if is_repeat { bytes[bytes.len() - distance] } else { random.below(alphabet) as i8 });
+        }
+    }
+    bytes
+}
+
+#[test]
+fn another_library_agrees_on_streams_of_many_sizes() {
+    let mut random = Random(1);
+    for len in (0..60).map(|round| (1 << (round % 20)) + round) {
+        let root = nbt!({ "a": (patchwork(len, &mut random)) });
+        let plain = encode(&root, Java);
+        let chunk = StoredChunk::compress(&*plain, ChunkCompression::Zlib).unwrap().bytes;
+        let file = write_bytes(&unnamed(root.clone()), &NbtWriteOptions::default()).unwrap();
+        let (mut from_chunk, mut from_file) = (Vec::new(), Vec::new());
+        flate2::read::ZlibDecoder::new(&chunk[..]).read_to_end(&mut from_chunk).unwrap();
+        flate2::read::GzDecoder::new(&file[..]).read_to_end(&mut from_file).unwrap();
+        assert!(from_chunk == plain && from_file == plain, "{len}");
+        for stream in [chunk, gzip(&plain)] {
+            assert!(read_bytes(&stream, &strict(Java)).unwrap() == unnamed(root.clone()), "{len}");
+        }
+    }
+}
+
+#[test]
+fn no_byte_after_a_chunk_spoils_it() {
+    let (plain, at) = (encode(&every_type(), Java), ChunkPos::default());
+    for codec in [ChunkCompression::Gzip, ChunkCompression::Zlib, ChunkCompression::Lz4] {
+        let (mut region, stored) = (Vec::new(), StoredChunk::compress(&*plain, codec).unwrap());
+        ChunkStore::over(Cursor::new(&mut region), at).unwrap().write_stored(at, &stored).unwrap();
+        for byte in 0..=u8::MAX {
+            region[2 * 4096 + 5 + stored.bytes.len()] = byte;
+            let read = ChunkStore::over(Cursor::new(&mut region), at).unwrap().read_bytes(at);
+            assert!(read.is_ok_and(|read| read.as_ref() == Some(&plain)), "{codec}, {byte}");
+        }
+    }
 }
 
 #[test]

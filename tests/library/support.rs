@@ -179,3 +179,13 @@ pub fn converted(document: DocumentRef<'_>, format: Format) -> Vec<u8> {
     layout.pretty = false;
     document.to_bytes(&layout).unwrap()
 }
+
+/// Seeded numbers.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, end: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % end
+    }
+}

@@ -54,16 +54,18 @@ fn tally(files: &[PathBuf], mut count: impl FnMut(&Path, &[u8]) -> Result<u64>) 
     Ok(tally)
 }
 
-/// The floor of any scan: reads the files and inflates each chunk with libdeflate, into buffers
+/// The floor of any scan: reads the files and inflates each chunk with sirocco, into buffers
 /// that it reuses. Counts the decompressed bytes.
 pub fn floor(files: &[PathBuf]) -> Result<Tally> {
     // Clearing a buffer that fits any chunk would outweigh a scan of a few small regions.
-    let (mut libdeflate, mut chunk) = (libdeflater::Decompressor::new(), vec![0; 64 << 10]);
-    let mut inflate = |stream: &[u8]| loop {
-        match libdeflate.zlib_decompress(stream, &mut chunk) {
-            Err(libdeflater::DecompressionError::InsufficientSpace) => chunk.resize(2 * chunk.len(), 0),
-            size => return Ok(size? as u64),
+    let (mut decoder, mut chunk) = (sirocco::inflate::Decoder::new(sirocco::Format::Zlib), vec![0; 64 << 10]);
+    let mut inflate = |mut stream: &[u8]| loop {
+        let progress = decoder.decompress(stream, &mut chunk, true)?;
+        if progress.done {
+            return Ok(decoder.total_out());
         }
+        stream = &stream[progress.consumed..];
+        chunk.resize(2 * chunk.len(), 0);
     };
     tally(files, |_, region| zlib_streams(region).flatten().map(&mut inflate).sum())
 }

@@ -9,33 +9,32 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Instant;
 
-use libdeflater::Decompressor;
 use rusty_leveldb::{Compressor, CompressorList, DB, LdbIterator, Options};
+use sirocco::Format;
+use sirocco::inflate::Decoder;
 
 const RAW_DEFLATE: u8 = 4;
 const ROUNDS: usize = 15;
 
 /// The same inflater as nbtkit's.
-struct Deflate(RefCell<(Decompressor, Vec<u8>)>);
+struct Deflate(RefCell<(Decoder, Vec<u8>)>);
 
 impl Deflate {
     fn new() -> Self {
-        Self(RefCell::new((Decompressor::new(), vec![0; 16 << 20])))
+        Self(RefCell::new((Decoder::new(Format::Deflate), vec![0; 16 << 20])))
     }
 
     fn inflated<T>(&self, block: &[u8], take: impl FnOnce(&[u8]) -> T) -> T {
         let (inflater, buffer) = &mut *self.0.borrow_mut();
-        let len = inflater.deflate_decompress(block, buffer).expect("a sound block");
-        take(&buffer[..len])
+        let progress = inflater.decompress(block, buffer, true).expect("a sound block");
+        assert!(progress.done, "a block is larger than the buffer");
+        take(progress.output)
     }
 }
 
 impl Compressor for Deflate {
     fn encode(&self, block: Vec<u8>) -> rusty_leveldb::Result<Vec<u8>> {
-        let mut deflater = libdeflater::Compressor::default();
-        let mut out = vec![0; deflater.deflate_compress_bound(block.len())];
-        let len = deflater.deflate_compress(&block, &mut out).expect("room");
-        Ok(out[..len].to_vec())
+        Ok(sirocco::compress(Format::Deflate, sirocco::deflate::Level::DEFAULT, &block))
     }
 
     fn decode(&self, block: Vec<u8>) -> rusty_leveldb::Result<Vec<u8>> {
