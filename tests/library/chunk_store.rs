@@ -35,6 +35,13 @@ fn over(bytes: &mut Vec<u8>) -> ChunkStore<Cursor<&mut Vec<u8>>> {
     ChunkStore::over(Cursor::new(bytes), at(0)).unwrap()
 }
 
+fn shortened(bytes: &mut Vec<u8>) -> ChunkStore<Cursor<&mut Vec<u8>>> {
+    over(bytes).shortened_by(|stream, len| {
+        stream.get_mut().truncate(len as usize);
+        Ok(())
+    })
+}
+
 fn leniently(bytes: &[u8], cell: usize) -> Option<Vec<u8>> {
     let region = Region::from_bytes(bytes.to_vec()).unwrap();
     Reader::new(NbtReadOptions::any()).read_chunk(&region, at(cell)).ok().map(|chunk| chunk.bytes().unwrap().to_vec())
@@ -43,8 +50,8 @@ fn leniently(bytes: &[u8], cell: usize) -> Option<Vec<u8>> {
 #[test]
 fn it_behaves_as_a_map_stays_bounded_and_is_read_by_others() {
     let (mut random, mut bytes, mut model, mut reader) = (Random(1), Vec::new(), HashMap::new(), Reader::default());
-    for _ in 0..10 {
-        let mut store = over(&mut bytes);
+    for round in 0..10 {
+        let mut store = if round % 2 == 0 { over(&mut bytes) } else { shortened(&mut bytes) };
         for _ in 0..200 {
             let (cell, len, codec) = (random.below(12) * 93, random.below(3 * SECTOR), CODECS[random.below(4)]);
             match random.below(20) {
@@ -83,6 +90,62 @@ fn it_behaves_as_a_map_stays_bounded_and_is_read_by_others() {
     }
 }
 
+/// `count` chunks of `sectors(cell)` each, by cell.
+fn write_all<S: Read + Write + Seek>(
+    store: &mut ChunkStore<S>,
+    count: usize,
+    random: &mut Random,
+    sectors: impl Fn(usize) -> usize,
+) -> Vec<Vec<u8>> {
+    let chunks: Vec<_> = (0..count).map(|cell| random.chunk(sectors(cell) * SECTOR - 4000)).collect();
+    // 37 is prime to each count, so this is a shuffle.
+    (0..count).map(|step| step * 37 % count).for_each(|cell| store.write(at(cell), &*chunks[cell], Plain).unwrap());
+    chunks
+}
+
+#[test]
+fn rewriting_leaves_a_file_as_small_as_it_was() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), Random(11));
+    for count in [1, 3, 30, 300] {
+        let path = folder.path().join(format!("{count}.mca"));
+        let len = || fs::metadata(&path).unwrap().len() as usize;
+        write_all(&mut ChunkStore::open(&path).unwrap(), count, &mut random, |cell| 1 + cell % 3);
+        let (first_len, mut store, mut chunks) = (len(), ChunkStore::open(&path).unwrap(), Vec::new());
+        for shift in 1..=3 {
+            chunks = write_all(&mut store, count, &mut random, |cell| 1 + (cell + shift) % 3);
+            store.sync().unwrap();
+            assert!(len() <= first_len + (first_len / 25).max(18 * SECTOR), "{count}: {} from {first_len}", len());
+        }
+        drop(store);
+        assert!(len() <= first_len + first_len / 25, "{count}: {} from {first_len}", len());
+        let bytes = fs::read(&path).unwrap();
+        assert!((0..count).all(|cell| leniently(&bytes, cell).as_ref() == Some(&chunks[cell])));
+    }
+}
+
+#[test]
+fn a_stream_that_cannot_be_shortened_hardly_grows() {
+    let (mut random, mut bytes) = (Random(12), Vec::new());
+    (0..4).for_each(|_| drop(write_all(&mut over(&mut bytes), 30, &mut random, |_| 1)));
+    assert_eq!(bytes.len(), (2 + 30 + 1) * SECTOR);
+}
+
+#[test]
+fn shortening_keeps_what_the_file_came_with_and_what_a_moved_stub_leads_to() {
+    let (folder, mut random, mut bytes) = (tempfile::tempdir().unwrap(), Random(13), Vec::new());
+    write_all(&mut over(&mut bytes), 30, &mut random, |_| 1);
+    bytes.extend([0xAB; 40 * SECTOR]);
+    let (before, large) = (bytes.len(), random.chunk(OVERSIZED));
+    let mut store = shortened(&mut bytes).with_external_folder(&folder);
+    write_all(&mut store, 30, &mut random, |_| 2);
+    store.write(at(99), &*large, Plain).unwrap();
+    let written_at = store.timestamp(at(99));
+    store.sync().unwrap();
+    assert!(store.read_bytes(at(99)).unwrap() == Some(large) && store.timestamp(at(99)) == written_at);
+    drop(store);
+    assert_eq!(bytes.len(), before);
+}
+
 /// A disk whose every step can be watched. A flush is its sync.
 struct Disk<W> {
     cache: Cursor<Vec<u8>>,
@@ -97,6 +160,15 @@ type Unsynced = [(usize, Vec<u8>)];
 impl<W: FnMut(&[u8], &Unsynced) -> io::Result<()>> Disk<W> {
     fn new(bytes: Vec<u8>, watch: W) -> Self {
         Self { cache: Cursor::new(bytes.clone()), synced: bytes, unsynced: Vec::new(), watch }
+    }
+}
+
+impl<W> Disk<W> {
+    /// Takes effect at once, and so overtakes all that is unsynced.
+    fn shorten(&mut self, len: u64) -> io::Result<()> {
+        self.cache.get_mut().truncate(len as usize);
+        self.synced.truncate(len as usize);
+        Ok(())
     }
 }
 
@@ -156,8 +228,8 @@ enum Step {
     Sync,
 }
 
-/// Crashes before every write and sync, and after every step.
-fn assert_old_or_new(steps: impl IntoIterator<Item = Step>, stale_limit: u64, folder: &Path) {
+/// Crashes before every write and sync, and after every step. Returns the last length in sectors.
+fn assert_old_or_new(steps: impl IntoIterator<Item = Step>, stale_limit: u64, folder: &Path) -> usize {
     // By cell: what it was at the last sync, and each state since.
     let allowed = RefCell::new(HashMap::from([0, 1, 500, 1023].map(|cell| (cell, vec![None::<Vec<u8>>]))));
     let random = RefCell::new(Random(2));
@@ -171,7 +243,7 @@ fn assert_old_or_new(steps: impl IntoIterator<Item = Step>, stale_limit: u64, fo
         Ok(())
     };
     let store = ChunkStore::over(Disk::new(Vec::new(), &watch), at(0)).unwrap();
-    let mut store = store.with_external_folder(folder).with_stale_limit(stale_limit);
+    let mut store = store.with_external_folder(folder).with_stale_limit(stale_limit).shortened_by(Disk::shorten);
     let allow = |cell, state| allowed.borrow_mut().get_mut(&cell).unwrap().push(state);
     for step in steps {
         match step {
@@ -191,6 +263,7 @@ fn assert_old_or_new(steps: impl IntoIterator<Item = Step>, stale_limit: u64, fo
         }
         watch(&store.get_ref().synced, &store.get_ref().unsynced).unwrap();
     }
+    store.get_ref().synced.len() / SECTOR
 }
 
 #[test]
@@ -204,6 +277,16 @@ fn after_any_crash_each_chunk_is_old_or_new_and_after_a_sync_it_is_new() {
         };
         assert_old_or_new((0..250).map(step), stale_limit, folder.path());
     }
+}
+
+#[test]
+fn chunks_that_are_moved_to_shorten_a_file_survive_crashes() {
+    let round = |sectors: usize| {
+        let writes = [0, 1, 500, 1023].map(|cell| Step::Write(cell, (sectors + cell % 2) * SECTOR, Plain));
+        writes.into_iter().chain([Step::Sync])
+    };
+    let sectors = assert_old_or_new([5, 6, 4].into_iter().flat_map(round), u64::MAX, Path::new(""));
+    assert_eq!(sectors, 2 + 4 * 5 + 2);
 }
 
 #[test]
@@ -280,11 +363,25 @@ fn damage_gets_no_worse() {
         assert!(bytes == original, "{name}");
         for cell in [0, 3, 0, 4, 5] {
             let chunk = random.chunk(9);
-            over(&mut bytes).write(at(cell), &*chunk, Plain).unwrap();
+            shortened(&mut bytes).write(at(cell), &*chunk, Plain).unwrap();
             assert!(leniently(&bytes, cell) == Some(chunk), "{name}");
         }
         assert!([1, 2].map(|cell| leniently(&bytes, cell)) == before && bytes.len() < 16 * SECTOR, "{name}");
     }
+}
+
+#[test]
+fn sectors_that_two_chunks_share_outlive_one_of_them() {
+    let (mut random, mut bytes) = (Random(14), Vec::new());
+    let shared = write_all(&mut over(&mut bytes), 1, &mut random, |_| 2).remove(0);
+    bytes.copy_within(0..4, 4 * 99);
+    let mut store = shortened(&mut bytes);
+    for _ in 0..3 {
+        write_all(&mut store, 3, &mut random, |_| 1);
+        store.sync().unwrap();
+    }
+    drop(store);
+    assert!(leniently(&bytes, 99) == Some(shared));
 }
 
 #[test]

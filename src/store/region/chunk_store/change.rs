@@ -11,10 +11,6 @@ use crate::store::region::stored::{recompress, timestamp_now};
 use crate::store::region::writer::{is_copy_beside_its_region, shared_externals};
 use crate::store::region::{ChunkCompression, Region, SECTOR, Sectors};
 
-/// By default stale sectors may take this share of the file, or this many bytes if that is more.
-const STALE_SHARE: u64 = 32;
-const STALE_BYTES: u64 = 64 << 10;
-
 impl<S: Read + Write + Seek> ChunkStore<S> {
     pub(super) fn put(&mut self, cell: usize, codec: ChunkCompression, stream: &[u8]) -> Result<()> {
         if stream.is_empty() {
@@ -69,25 +65,17 @@ impl<S: Read + Write + Seek> ChunkStore<S> {
         Ok(place)
     }
 
-    /// Rather than grow a file that has many stale sectors, this syncs, which frees them.
-    fn find_room(&mut self, count: usize) -> Result<usize> {
-        let file_end = self.medium.len.div_ceil(SECTOR as u64) as usize;
-        let allowed = self.most_stale.unwrap_or((self.medium.len / STALE_SHARE).max(STALE_BYTES));
-        let space = self.space()?;
-        let first = space.find(count, file_end);
-        if first + count <= file_end || space.stale() as u64 * SECTOR as u64 <= allowed {
-            return Ok(first);
-        }
-        self.commit()?;
-        Ok(self.space()?.find(count, file_end))
-    }
-
     /// `None` removes the chunk.
     pub(super) fn point(&mut self, cell: usize, place: Option<Sectors>) -> Result<()> {
-        self.space()?.assign(cell, place.map_or(0..0, |place| place.first..place.first + place.count));
-        self.table.header.places[cell].set(place.map_or(0, Sectors::entry));
+        self.place(cell, place)?;
         self.table.header.timestamps[cell].set(place.map_or(0, |_| timestamp_now()));
         self.unused_externals.extend(self.externals.contains_key(&cell).then_some(cell));
+        Ok(())
+    }
+
+    pub(super) fn place(&mut self, cell: usize, place: Option<Sectors>) -> Result<()> {
+        self.space()?.assign(cell, place.map_or(0..0, |place| place.first..place.first + place.count));
+        self.table.header.places[cell].set(place.map_or(0, Sectors::entry));
         Ok(())
     }
 }

@@ -2,15 +2,25 @@
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
+use crate::store::region::{DATA_SECTORS, SECTOR};
+
+pub(super) type Shorten<S> = fn(&mut S, u64) -> io::Result<()>;
+
 pub(super) struct Medium<S> {
     pub stream: S,
     pub len: u64,
-    pub make_durable: fn(&mut S) -> io::Result<()>,
+    pub make_durable: Option<fn(&mut S) -> io::Result<()>>,
+    pub shorten: Option<Shorten<S>>,
 }
 
 impl<S: Read + Write + Seek> Medium<S> {
     pub fn new(mut stream: S) -> io::Result<Self> {
-        Ok(Self { len: stream.seek(SeekFrom::End(0))?, stream, make_durable: |_| Ok(()) })
+        Ok(Self { len: stream.seek(SeekFrom::End(0))?, stream, make_durable: None, shorten: None })
+    }
+
+    /// The length in sectors, of which an empty stream has its header's.
+    pub fn sectors(&self) -> usize {
+        (self.len.div_ceil(SECTOR as u64) as usize).max(DATA_SECTORS.start)
     }
 
     pub fn read(&mut self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
@@ -35,6 +45,6 @@ impl<S: Read + Write + Seek> Medium<S> {
 
     pub fn sync(&mut self) -> io::Result<()> {
         self.stream.flush()?;
-        (self.make_durable)(&mut self.stream)
+        self.make_durable.map_or(Ok(()), |sync| sync(&mut self.stream))
     }
 }

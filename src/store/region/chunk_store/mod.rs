@@ -2,6 +2,7 @@
 
 mod change;
 mod commit;
+mod growth;
 mod medium;
 mod space;
 
@@ -11,11 +12,12 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
+use growth::CHEAP_SLACK;
 use medium::Medium;
 use space::Space;
 
 use super::prefix::Prefix;
-use super::{ChunkCompression, ChunkPos, Header, LoadedChunk, Region, Storage, StoredChunk};
+use super::{ChunkCompression, ChunkPos, Header, LoadedChunk, Region, SECTOR, Storage, StoredChunk};
 use crate::compress::Ending;
 use crate::error::{InFile, Result};
 use crate::file::{DocumentRef, NbtReadOptions, Reader, with_reader};
@@ -23,8 +25,8 @@ use crate::save::{Staged, Stamp, WorldLock, sync_file};
 
 /// A region that stays open, as a server keeps one. Saving a chunk writes only that chunk.
 ///
-/// Reads see earlier writes at once. The file shows them after the next [`sync`](Self::sync). Dropping the
-/// store syncs too, but cannot report a failure.
+/// Reads see earlier writes at once. The file shows them after the next [`sync`](Self::sync), and a process
+/// that is killed before that may lose them. Dropping the store syncs too, but cannot report a failure.
 ///
 /// # After a crash
 ///
@@ -56,7 +58,10 @@ pub struct ChunkStore<S: Read + Write + Seek = File> {
     externals: BTreeMap<usize, Prefix>,
     /// Those of them to which the header in memory does not.
     unused_externals: BTreeSet<usize>,
-    most_stale: Option<u64>,
+    /// In sectors.
+    most_stale: Option<usize>,
+    /// The sectors that the file came with, none of which is ever cut off.
+    opened_end: usize,
     has_failed: bool,
     /// With the claim that keeps other savers from the file.
     locks: Option<(WorldLock, Staged)>,
@@ -85,7 +90,8 @@ impl ChunkStore {
             }
             let claim = Staged::removal(path)?;
             let file = File::options().read(true).write(true).open(path)?;
-            let mut store = Self::new(file, |region| region.named(path))?.synced_by(|file| sync_file(file));
+            let store = Self::new(file, |region| region.named(path))?;
+            let mut store = store.synced_by(|file| sync_file(file)).shortened_by(|file, len| file.set_len(len));
             store.locks = Some((world, claim));
             Result::<_>::Ok(store)
         };
@@ -110,6 +116,7 @@ impl<S: Read + Write + Seek> ChunkStore<S> {
             table = read(u64::MAX)?.refuse_if_wiped()?;
         }
         Ok(Self {
+            opened_end: medium.sectors(),
             medium,
             table: Region { storage: Storage::Bytes(Vec::new()), ..table },
             space: None,
@@ -124,7 +131,15 @@ impl<S: Read + Write + Seek> ChunkStore<S> {
     /// Sets what makes the flushed stream durable, such as `|file| file.sync_data()`.
     #[must_use]
     pub fn synced_by(mut self, sync: fn(&mut S) -> io::Result<()>) -> Self {
-        self.medium.make_durable = sync;
+        self.medium.make_durable = Some(sync);
+        self
+    }
+
+    /// Sets what cuts the stream to a length, such as `|file, len| file.set_len(len)`. With that, as after
+    /// [`open`](ChunkStore::open), the stream grows between syncs and no write has to sync by itself.
+    #[must_use]
+    pub fn shortened_by(mut self, set_len: fn(&mut S, u64) -> io::Result<()>) -> Self {
+        self.medium.shorten = Some(set_len);
         self
     }
 
@@ -137,12 +152,13 @@ impl<S: Read + Write + Seek> ChunkStore<S> {
     }
 
     /// Sets how many bytes of replaced chunks may wait for a sync, before a write syncs by itself rather than
-    /// grow the file. The default is 1/32 of the file, and at least 64 KiB.
+    /// grow the file. Without a limit, the file may hold two copies of each chunk until the next sync.
     ///
-    /// With `u64::MAX` no write does so, and the file may hold two copies of each chunk.
+    /// A file, or a stream that is [`shortened_by`](Self::shortened_by) something, has none by default. Any other
+    /// stream has 1/32 of its length, and at least 64 KiB if it is [`synced_by`](Self::synced_by) something.
     #[must_use]
     pub fn with_stale_limit(mut self, bytes: u64) -> Self {
-        self.most_stale = Some(bytes);
+        self.most_stale = Some(usize::try_from(bytes / SECTOR as u64).unwrap_or(usize::MAX));
         self
     }
 
@@ -227,17 +243,18 @@ impl<S: Read + Write + Seek> ChunkStore<S> {
         self.in_cell(position, |store, cell| store.put(cell, chunk.compression, &chunk.bytes))
     }
 
-    /// Removes a chunk, if it is there. Its sectors go to other chunks, and the file does not shrink.
+    /// Removes a chunk, if it is there. Its sectors go to other chunks.
     pub fn remove(&mut self, position: ChunkPos) -> Result<()> {
         self.in_cell(position, |store, cell| if store.table.has(cell) { store.point(cell, None) } else { Ok(()) })
     }
 
-    /// Makes every change so far durable, and visible to other readers of the file.
+    /// Makes every change so far durable, and visible to other readers of the file. A file that has grown by
+    /// copies of replaced chunks is shortened again.
     ///
     /// Once a sync has failed, nobody knows what the disk holds. Every later change and sync then fails,
     /// until the region is opened again.
     pub fn sync(&mut self) -> Result<()> {
-        self.commit().map_err(|error| self.table.blame(None, error))
+        self.settle(CHEAP_SLACK).map_err(|error| self.table.blame(None, error))
     }
 
     /// Names the file and the chunk in an error.
@@ -249,6 +266,6 @@ impl<S: Read + Write + Seek> ChunkStore<S> {
 
 impl<S: Read + Write + Seek> Drop for ChunkStore<S> {
     fn drop(&mut self) {
-        let _ = self.commit();
+        let _ = self.settle(0);
     }
 }
