@@ -1,14 +1,11 @@
-//! `chunk-read` and `chunk-rewrite`: chunks in random order, as decompressed bytes, in regions that stay open.
-//!
-//! Regions are in memory, except in `chunk-rewrite-file`. There nbtkit syncs as its default has it, and
-//! fastanvil never does.
+//! `chunk-…`: chunks in random order, in regions that stay open, in memory or in files.
 
 use std::fs::{self, File};
 use std::hint::black_box;
 use std::io::{Cursor, Read, Seek, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use nbtkit::region::{ChunkCompression, ChunkPos, ChunkStore};
+use nbtkit::region::{ChunkCompression, ChunkPos, ChunkStore, StoredChunk};
 
 use crate::Result;
 use crate::race::Race;
@@ -77,70 +74,141 @@ fn sample(race: &Race, files: &[PathBuf]) -> Result<Sample> {
 
 type Sides<S> = (Vec<ChunkStore<S>>, Vec<fastanvil::Region<S>>);
 
-fn both_in_memory(sample: &Sample) -> Result<Sides<Cursor<Vec<u8>>>> {
-    let open =
-        |region: &Vec<u8>| Ok((in_memory(region)?, fastanvil::Region::from_stream(Cursor::new(region.clone()))?));
-    sample.regions.iter().map(open).collect()
+/// Gives `work` a copy of each region for each side, and a second handle on each of fastanvil's.
+fn with_files(race: &Race, sample: &Sample, work: impl FnOnce(&mut Sides<File>, &[File])) -> Result<()> {
+    let folder = std::env::temp_dir().join(format!("peers-{}", std::process::id()));
+    fs::create_dir(&folder)?;
+    let outcome = with_files_in(&folder, race, sample, work);
+    fs::remove_dir_all(folder)?;
+    outcome
 }
 
-pub fn read(race: &Race, files: &[PathBuf]) -> Result<()> {
-    let sample = sample(race, files)?;
-    let ((mut ours, mut theirs), chunks) = (both_in_memory(&sample)?, &sample.chunks);
+fn with_files_in(
+    folder: &Path,
+    race: &Race,
+    sample: &Sample,
+    work: impl FnOnce(&mut Sides<File>, &[File]),
+) -> Result<()> {
+    let paths = |side| (0..sample.regions.len()).map(move |number| folder.join(format!("{side}-{number}.mca")));
+    let (mut sides, mut handles) = (Sides::default(), Vec::new());
+    for ((ours, theirs), region) in paths("ours").zip(paths("theirs")).zip(&sample.regions) {
+        fs::write(&ours, region).and_then(|()| fs::write(&theirs, region))?;
+        let file = File::options().read(true).write(true).open(theirs)?;
+        handles.push(file.try_clone()?);
+        sides.extend([(ChunkStore::open(ours)?, fastanvil::Region::from_stream(file)?)]);
+    }
+    work(&mut sides, &handles);
+    drop(sides);
+    let [ours, theirs] = ["ours", "theirs"].map(|side| paths(side).map(fs::read).collect::<std::io::Result<Vec<_>>>());
+    compare_results(race, sample, &ours?, &theirs?)
+}
+
+/// Checks that fastanvil reads our regions, and says how the sizes have changed.
+fn compare_results(race: &Race, sample: &Sample, ours: &[Vec<u8>], theirs: &[Vec<u8>]) -> Result<()> {
+    let readers = ours.iter().map(Cursor::new).map(fastanvil::Region::from_stream);
+    let mut readers = readers.collect::<fastanvil::Result<Vec<_>>>()?;
+    for Chunk { region, x, z, bytes } in &sample.chunks {
+        assert!(readers[*region].read_chunk(*x, *z)?.as_ref() == Some(bytes), "fastanvil reads another chunk");
+    }
+    if ours != sample.regions {
+        let [before, ours, theirs] = [&sample.regions, ours, theirs].map(|all| all.iter().map(Vec::len).sum::<usize>());
+        let Race { job, input, .. } = race;
+        eprintln!("{job} {input}: regions of {before} bytes have {ours} now, and fastanvil's {theirs}");
+    }
+    Ok(())
+}
+
+fn with_memory(race: &Race, sample: &Sample, work: impl FnOnce(&mut Sides<Cursor<Vec<u8>>>)) -> Result<()> {
+    let open =
+        |region: &Vec<u8>| Ok((in_memory(region)?, fastanvil::Region::from_stream(Cursor::new(region.clone()))?));
+    let mut sides: Sides<_> = sample.regions.iter().map(open).collect::<Result<_>>()?;
+    work(&mut sides);
+    sides.0.iter_mut().try_for_each(ChunkStore::sync)?;
+    let ours: Vec<_> = sides.0.iter().map(|store| store.get_ref().get_ref().clone()).collect();
+    let theirs = sides.1.into_iter().map(|region| Ok(region.into_inner()?.into_inner())).collect::<Result<Vec<_>>>()?;
+    compare_results(race, sample, &ours, &theirs)
+}
+
+fn time_reads<S: Read + Write + Seek>(race: &Race, sample: &Sample, (ours, theirs): &mut Sides<S>) {
+    let chunks = &sample.chunks;
     race.time(
         "fastanvil",
         sample.bytes,
         || chunks.iter().for_each(|chunk| drop(black_box(ours[chunk.region].read_bytes(chunk.position())))),
         || chunks.iter().for_each(|chunk| drop(black_box(theirs[chunk.region].read_chunk(chunk.x, chunk.z)))),
     );
-    Ok(())
 }
 
-/// Leaves our regions synced.
-fn time_rewrites<S: Read + Write + Seek>(race: &Race, sample: &Sample, (ours, theirs): &mut Sides<S>) -> Result<()> {
-    let write = |chunk: &Chunk| ours[chunk.region].write(chunk.position(), &*chunk.bytes, ChunkCompression::Zlib);
-    let (mut write, chunks) = (write, &sample.chunks);
+/// With fastanvil's `files`, both sides sync after each round through the chunks.
+fn time_rewrites<S: Read + Write + Seek>(
+    race: &Race,
+    sample: &Sample,
+    (ours, theirs): &mut Sides<S>,
+    files: Option<&[File]>,
+) {
     race.time(
         "fastanvil",
         sample.bytes,
-        || chunks.iter().try_for_each(&mut write).expect("nbtkit writes"),
         || {
-            let write = |chunk: &Chunk| theirs[chunk.region].write_chunk(chunk.x, chunk.z, &chunk.bytes);
-            chunks.iter().try_for_each(write).expect("fastanvil writes")
+            for chunk in &sample.chunks {
+                ours[chunk.region].write(chunk.position(), &*chunk.bytes, ChunkCompression::Zlib).unwrap();
+            }
+            ours.iter_mut().filter(|_| files.is_some()).for_each(|store| store.sync().unwrap());
+        },
+        || {
+            for chunk in &sample.chunks {
+                theirs[chunk.region].write_chunk(chunk.x, chunk.z, &chunk.bytes).unwrap();
+            }
+            files.into_iter().flatten().for_each(|file| file.sync_data().unwrap());
         },
     );
-    Ok(ours.iter_mut().try_for_each(ChunkStore::sync)?)
+}
+
+pub fn read(race: &Race, files: &[PathBuf]) -> Result<()> {
+    let sample = &sample(race, files)?;
+    with_memory(race, sample, |sides| time_reads(race, sample, sides))
+}
+
+pub fn read_files(race: &Race, files: &[PathBuf]) -> Result<()> {
+    let sample = &sample(race, files)?;
+    with_files(race, sample, |sides, _| time_reads(race, sample, sides))
 }
 
 pub fn rewrite(race: &Race, files: &[PathBuf]) -> Result<()> {
-    let sample = sample(race, files)?;
-    let mut sides = both_in_memory(&sample)?;
-    time_rewrites(race, &sample, &mut sides)?;
-    let written: Vec<_> = sides.0.iter().map(|store| store.get_ref().get_ref()).collect();
-    let mut readers =
-        written.iter().map(Cursor::new).map(fastanvil::Region::from_stream).collect::<fastanvil::Result<Vec<_>>>()?;
-    for Chunk { region, x, z, bytes } in &sample.chunks {
-        assert!(readers[*region].read_chunk(*x, *z)?.as_ref() == Some(bytes), "fastanvil reads another chunk");
-    }
-    let (before, ours) =
-        (sample.regions.iter().map(Vec::len).sum::<usize>(), written.iter().map(|it| it.len()).sum::<usize>());
-    let theirs = sides.1.into_iter().map(|region| Ok(region.into_inner()?.get_ref().len())).sum::<Result<usize>>()?;
-    eprintln!("{} {}: regions of {before} bytes have {ours} now, and fastanvil's {theirs}", race.job, race.input);
-    Ok(())
+    let sample = &sample(race, files)?;
+    with_memory(race, sample, |sides| time_rewrites(race, sample, sides, None))
 }
 
 pub fn rewrite_files(race: &Race, files: &[PathBuf]) -> Result<()> {
-    let (sample, folder) = (sample(race, files)?, std::env::temp_dir().join(format!("peers-{}", std::process::id())));
-    fs::create_dir(&folder)?;
-    let open = |(number, region)| {
-        let [ours, theirs] = ["ours", "theirs"].map(|side| folder.join(format!("{side}-{number}.mca")));
-        fs::write(&ours, region).and_then(|()| fs::write(&theirs, region))?;
-        Ok((
-            ChunkStore::open(ours)?,
-            fastanvil::Region::from_stream(File::options().read(true).write(true).open(theirs)?)?,
-        ))
-    };
-    let sides: Result<Sides<File>> = sample.regions.iter().enumerate().map(open).collect();
-    let timed = sides.and_then(|mut sides| time_rewrites(race, &sample, &mut sides));
-    fs::remove_dir_all(folder)?;
-    timed
+    let sample = &sample(race, files)?;
+    with_files(race, sample, |sides, _| time_rewrites(race, sample, sides, None))
+}
+
+pub fn rewrite_synced(race: &Race, files: &[PathBuf]) -> Result<()> {
+    let sample = &sample(race, files)?;
+    with_files(race, sample, |sides, files| time_rewrites(race, sample, sides, Some(files)))
+}
+
+/// The same compressed bytes on both sides.
+pub fn rewrite_stored(race: &Race, files: &[PathBuf]) -> Result<()> {
+    let sample = &sample(race, files)?;
+    let compress = |chunk: &Chunk| StoredChunk::compress(&*chunk.bytes, ChunkCompression::Zlib);
+    let chunks = sample.chunks.iter().map(|chunk| Ok((chunk, compress(chunk)?))).collect::<Result<Vec<_>>>()?;
+    with_files(race, sample, |(ours, theirs), _| {
+        race.time(
+            "fastanvil",
+            sample.bytes,
+            || {
+                for (chunk, stored) in &chunks {
+                    ours[chunk.region].write_stored(chunk.position(), stored).unwrap();
+                }
+            },
+            || {
+                for (Chunk { region, x, z, .. }, stored) in &chunks {
+                    let scheme = fastanvil::CompressionScheme::Zlib;
+                    theirs[*region].write_compressed_chunk(*x, *z, scheme, &stored.bytes).unwrap();
+                }
+            },
+        );
+    })
 }

@@ -8,6 +8,7 @@ mod chunk_store;
 mod every_value;
 mod owned;
 mod packet;
+mod payloads;
 mod player;
 mod structs;
 #[cfg(feature = "others")]
@@ -20,6 +21,7 @@ use na_nbt::{BigEndian, ValueOwn};
 use nbtkit::{NamedTag, NbtFormat, NbtReadOptions, NbtWriteOptions};
 pub use owned::to_hold;
 
+use self::payloads::{Chat, Item};
 use crate::inputs::Group;
 use crate::race::Race;
 
@@ -57,15 +59,28 @@ pub const ON_MADE_UP: &[MadeUpJob] = &[
     ("to-bytes", "packet", player::write_packet),
     ("from-bytes", "player", player::read_player),
     ("from-bytes", "packet", player::read_packet),
-    ("packet-view", "packet", packet::view),
-    ("packet-read", "packet", packet::read),
-    ("packet-read-from", "packet", packet::read_from),
-    ("packet-read-unbuffered", "packet", packet::read_unbuffered),
-    ("packet-deserialize", "packet", packet::deserialize),
-    ("packet-deserialize-from", "packet", packet::deserialize_from),
-    ("packet-write", "packet", packet::write),
-    ("packet-write-to", "packet", packet::write_to),
-    ("packet-serialize", "packet", packet::serialize),
+    ("packet-view", "packet", packet::view::<Chat>),
+    ("packet-view", "item", packet::view::<Item>),
+    ("packet-view-from", "packet", packet::view_from::<Chat>),
+    ("packet-view-from", "item", packet::view_from::<Item>),
+    ("packet-read", "packet", packet::read::<Chat>),
+    ("packet-read", "item", packet::read::<Item>),
+    ("packet-read-from", "packet", packet::read_from::<Chat>),
+    ("packet-read-from", "item", packet::read_from::<Item>),
+    ("packet-read-unbuffered", "packet", packet::read_unbuffered::<Chat>),
+    ("packet-read-unbuffered", "item", packet::read_unbuffered::<Item>),
+    ("packet-deserialize", "packet", packet::deserialize::<Chat>),
+    ("packet-deserialize", "item", packet::deserialize::<Item>),
+    ("packet-deserialize-from", "packet", packet::deserialize_from::<Chat>),
+    ("packet-deserialize-from", "item", packet::deserialize_from::<Item>),
+    ("packet-write", "packet", packet::write::<Chat>),
+    ("packet-write", "item", packet::write::<Item>),
+    ("packet-write-to", "packet", packet::write_to::<Chat>),
+    ("packet-write-to", "item", packet::write_to::<Item>),
+    ("packet-serialize", "packet", packet::serialize::<Chat>),
+    ("packet-serialize", "item", packet::serialize::<Item>),
+    ("packet-serialize-to", "packet", packet::serialize_to::<Chat>),
+    ("packet-serialize-to", "item", packet::serialize_to::<Item>),
 ];
 
 type RegionJob = (&'static str, fn(&Race, &[std::path::PathBuf]) -> crate::Result<()>);
@@ -77,9 +92,15 @@ pub const ON_REGIONS: &[RegionJob] = &[
     #[cfg(feature = "others")]
     ("chunk-read", chunk_store::read),
     #[cfg(feature = "others")]
+    ("chunk-read-file", chunk_store::read_files),
+    #[cfg(feature = "others")]
     ("chunk-rewrite", chunk_store::rewrite),
     #[cfg(feature = "others")]
     ("chunk-rewrite-file", chunk_store::rewrite_files),
+    #[cfg(feature = "others")]
+    ("chunk-rewrite-synced", chunk_store::rewrite_synced),
+    #[cfg(feature = "others")]
+    ("chunk-rewrite-stored", chunk_store::rewrite_stored),
 ];
 
 /// The jobs whose rows against na_nbt make the geometric mean.

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::PLAIN;
+use super::payloads::{Chat, Payload};
 use crate::race::Race;
 
 const IDS: [&str; 4] = ["minecraft:stone", "minecraft:diamond_pickaxe", "minecraft:oak_planks", "minecraft:torch"];
@@ -77,18 +78,6 @@ macro_rules! player {
 player!(plain);
 player!(for_na_nbt, serde(with = "na_nbt::list"));
 
-#[derive(serde::Deserialize, PartialEq, Serialize)]
-pub struct Chat {
-    text: String,
-    color: String,
-    n: i32,
-}
-
-/// The values of [`crate::inputs::packet`].
-pub fn chat() -> Chat {
-    Chat { text: "Hello there".into(), color: "gold".into(), n: 3 }
-}
-
 fn written(value: &impl Serialize) -> Vec<u8> {
     nbtkit::serde::to_bytes(value, &PLAIN).unwrap()
 }
@@ -119,7 +108,7 @@ pub fn write_player(race: &Race) {
 }
 
 pub fn write_packet(race: &Race) {
-    race_writing(race, chat(), chat());
+    race_writing(race, Chat::ours(), Chat::theirs());
 }
 
 pub fn read_player(race: &Race) {
@@ -127,5 +116,5 @@ pub fn read_player(race: &Race) {
 }
 
 pub fn read_packet(race: &Race) {
-    race_reading(race, chat(), chat());
+    race_reading(race, Chat::ours(), Chat::theirs());
 }
