@@ -11,12 +11,16 @@ const FILE_LEVEL: u8 = 6;
 /// fixed codes, and loses more.
 const CHUNK_LEVEL: u8 = if cfg!(feature = "fast-deflate") { 1 } else { 2 };
 
+/// With every header, so many bytes still fit in one sector. Compressing them would save no room.
+const FITS_ONE_SECTOR: usize = 4050;
+
 pub(crate) fn compress_file(codec: ChunkCompression, bytes: Vec<u8>) -> Result<Vec<u8>> {
     compress(codec, bytes, FILE_LEVEL)
 }
 
 pub(crate) fn compress_chunk(codec: ChunkCompression, bytes: Vec<u8>) -> Result<Vec<u8>> {
-    compress(codec, bytes, CHUNK_LEVEL)
+    let level = if bytes.len() <= FITS_ONE_SECTOR { 0 } else { CHUNK_LEVEL };
+    compress(codec, bytes, level)
 }
 
 #[inline]

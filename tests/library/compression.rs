@@ -54,6 +54,14 @@ fn another_library_agrees_on_streams_of_many_sizes() {
 }
 
 #[test]
+fn a_chunk_that_can_fit_one_sector_does() {
+    for (codec, len) in (4000..4100).flat_map(|len| [(ChunkCompression::Gzip, len), (ChunkCompression::Zlib, len)]) {
+        let stored = StoredChunk::compress(encode(&nbt!({ "a": (vec![0i8; len]) }), Java), codec).unwrap();
+        assert!(5 + stored.bytes.len() <= 4096, "{codec}, {len}");
+    }
+}
+
+#[test]
 fn no_byte_after_a_chunk_spoils_it() {
     let (plain, at) = (encode(&every_type(), Java), ChunkPos::default());
     for codec in [ChunkCompression::Gzip, ChunkCompression::Zlib, ChunkCompression::Lz4] {

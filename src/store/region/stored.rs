@@ -35,6 +35,8 @@ impl fmt::Debug for StoredChunk {
 
 impl StoredChunk {
     /// Checks that `nbt` is one uncompressed Java root compound, and compresses it.
+    ///
+    /// A chunk that fits one sector as it is gets a gzip or zlib stream that merely wraps it.
     pub fn compress(nbt: impl Into<Vec<u8>>, compression: ChunkCompression) -> Result<Self> {
         let nbt = nbt.into();
         let unlimited =
