@@ -82,6 +82,7 @@ mod array;
 mod error;
 mod escape;
 mod kind;
+mod lent;
 mod limits;
 mod memory;
 mod node;

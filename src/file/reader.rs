@@ -1,10 +1,10 @@
 //! The reader, which owns the buffers that one document after another is read into.
 
-use std::cell::Cell;
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::thread::LocalKey;
 
 use bumpalo::Bump;
 
@@ -15,6 +15,7 @@ use crate::compress::{Compression, Inflater};
 use crate::error::{Error, ErrorKind, InFile, Result};
 use crate::index::Tape;
 use crate::kind::TagKind;
+use crate::lent::{Home, Lent, MOST_KEPT, PerThread};
 use crate::limits::Limits;
 use crate::memory;
 use crate::view::total_widening;
@@ -133,24 +134,28 @@ impl Reader {
     }
 }
 
-/// Lends a reader that this thread keeps, so that a function of one call need not set one up.
-#[inline]
-pub(crate) fn with_reader<T>(options: &NbtReadOptions, read: impl FnOnce(&mut Reader) -> T) -> T {
-    thread_local! {
-        static KEPT: Cell<Option<Box<Reader>>> = const { Cell::new(None) };
+impl PerThread for Reader {
+    #[inline(always)]
+    fn home() -> &'static LocalKey<Home<Self>> {
+        thread_local!(static READER: Home<Reader> = const { Home::new(None) });
+        &READER
     }
-    let mut reader = KEPT.try_with(Cell::take).ok().flatten().unwrap_or_default();
-    reader.decoder.options = options.clone();
-    let result = read(&mut reader);
-    let Decoder { arena, inflater, converted, .. } = &reader.decoder;
-    if arena.allocated_bytes() + inflater.capacity() + converted.capacity() + reader.input.capacity() <= MOST_KEPT {
-        let _ = KEPT.try_with(|kept| kept.set(Some(reader)));
+
+    #[inline]
+    fn is_small(&self) -> bool {
+        let Decoder { arena, inflater, converted, .. } = &self.decoder;
+        arena.allocated_bytes() + inflater.capacity() + converted.capacity() + self.input.capacity() <= MOST_KEPT
     }
-    result
 }
 
-/// A thread does not keep the buffers of a larger document.
-const MOST_KEPT: usize = 2 << 20;
+/// Lends the reader that this thread keeps.
+#[inline]
+pub(crate) fn with_reader<T>(options: &NbtReadOptions, read: impl FnOnce(&mut Reader) -> T) -> T {
+    let mut lent = Lent::<Reader>::new();
+    let reader = lent.get();
+    reader.decoder.options = options.clone();
+    read(reader)
+}
 
 /// Reads a stream to its end into `buffer`, and refuses one that is sure to pass the size limit.
 pub(crate) fn read_limited(source: impl Read, size: u64, limits: Limits, buffer: &mut Vec<u8>) -> Result<()> {

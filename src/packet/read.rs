@@ -1,18 +1,16 @@
 //! Reads a tag from the front of a slice.
 
-use std::cell::RefCell;
 use std::fmt;
+use std::thread::LocalKey;
 
 use bumpalo::Bump;
 
 use super::Protocol;
 use crate::error::{Error, Reason, Result};
 use crate::index::{Arrived, Indexed, Progress, Tape};
+use crate::lent::{Home, Lent, MOST_KEPT, PerThread};
 use crate::tag::NbtTag;
 use crate::view::NbtRef;
-
-/// A thread does not keep the buffers of a larger tag.
-const MOST_KEPT: usize = 2 << 20;
 
 /// The memory that a view lives in. Reuse it, and reading allocates nothing once it has grown.
 ///
@@ -40,24 +38,18 @@ impl Buffers {
     pub fn new() -> Self {
         Self::default()
     }
+}
 
-    /// Lends buffers that this thread keeps, or new ones if those are in use.
+impl PerThread for Buffers {
     #[inline(always)]
-    pub(super) fn with_kept<T>(read: impl FnOnce(&mut Self) -> T) -> T {
-        thread_local! {
-            static KEPT: RefCell<Buffers> = RefCell::default();
-        }
-        let mut read = Some(read);
-        let mut run = |buffers: &mut Self| read.take().expect("it runs once")(buffers);
-        let kept = KEPT.try_with(|kept| {
-            let buffers = &mut *kept.try_borrow_mut().ok()?;
-            let result = run(buffers);
-            if buffers.arena.allocated_bytes() + buffers.bytes.capacity() > MOST_KEPT {
-                *buffers = Self::new();
-            }
-            Some(result)
-        });
-        kept.ok().flatten().unwrap_or_else(|| run(&mut Self::new()))
+    fn home() -> &'static LocalKey<Home<Self>> {
+        thread_local!(static BUFFERS: Home<Buffers> = const { Home::new(None) });
+        &BUFFERS
+    }
+
+    #[inline(always)]
+    fn is_small(&self) -> bool {
+        self.arena.allocated_bytes() + self.bytes.capacity() <= MOST_KEPT
     }
 }
 
@@ -105,7 +97,7 @@ impl Protocol {
         self.read_into(input, &mut tag).map(|()| tag)
     }
 
-    #[inline(never)]
+    #[inline]
     fn read_into(&self, input: &mut &[u8], tag: &mut Option<NbtTag>) -> Result<()> {
         self.convert(input, |root| root.map_or(Ok(()), |root| root.build_in(tag)))
     }
@@ -117,14 +109,12 @@ impl Protocol {
         input: &mut &[u8],
         make: impl FnOnce(Option<NbtRef<'_>>) -> Result<T>,
     ) -> Result<T> {
-        Buffers::with_kept(|buffers| {
-            let mut rest = *input;
-            let made = make(self.view(&mut rest, buffers)?);
-            if made.is_ok() {
-                *input = rest;
-            }
-            made
-        })
+        let (mut rest, mut buffers) = (*input, Lent::new());
+        let made = make(self.view(&mut rest, buffers.get())?);
+        if made.is_ok() {
+            *input = rest;
+        }
+        made
     }
 
     #[inline(always)]

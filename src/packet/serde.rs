@@ -5,9 +5,10 @@ use std::io;
 use serde::Serialize;
 use serde::de::{self, DeserializeOwned, Visitor};
 
-use super::{Buffers, Protocol, Stream};
+use super::{Protocol, Stream};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
+use crate::lent::Lent;
 use crate::serde::{from_node, write_root_or_end};
 use crate::view::NbtRef;
 use crate::wire::with_wire;
@@ -45,7 +46,7 @@ impl Protocol {
     /// As [`deserialize`](Self::deserialize), from a stream that is read as by [`view_from`](Self::view_from).
     #[inline]
     pub fn deserialize_from<T: DeserializeOwned>(&self, stream: &mut (impl Stream + ?Sized)) -> Result<T> {
-        Buffers::with_kept(|buffers| from_optional(self.view_from(stream, buffers)?))
+        from_optional(self.view_from(stream, Lent::new().get())?)
     }
 
     /// As [`write`](Self::write), from your own type. `None` is "no tag".

@@ -7,6 +7,7 @@ use super::{Buffers, Protocol};
 use crate::error::{Error, Result};
 use crate::index::{Arrived, Progress};
 use crate::kind::TagKind;
+use crate::lent::Lent;
 use crate::tag::NbtTag;
 use crate::view::NbtRef;
 
@@ -140,7 +141,7 @@ impl Protocol {
     #[inline]
     pub fn read_from(&self, stream: &mut (impl Stream + ?Sized)) -> Result<Option<NbtTag>> {
         let mut tag = None;
-        Buffers::with_kept(|buffers| self.view_from(stream, buffers)?.map_or(Ok(()), |root| root.build_in(&mut tag)))?;
+        self.view_from(stream, Lent::new().get())?.map_or(Ok(()), |root| root.build_in(&mut tag))?;
         Ok(tag)
     }
 }

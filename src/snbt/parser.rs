@@ -6,9 +6,10 @@ use std::fmt;
 use super::number::{Number, plain_integer};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kind::TagKind;
+use crate::lent::Lent;
 use crate::limits::{Budget, Limits};
 use crate::print::{BARE, is_bare_key};
-use crate::tag::{Borrowed, CompoundBuilder, Key, NbtCompound, NbtList, NbtTag, Spares};
+use crate::tag::{CompoundBuilder, Key, NbtCompound, NbtList, NbtTag, Spares};
 use crate::text::Decoded;
 
 /// What the parser builds: a tag, a [`Literal`](super::Literal), whose numbers wait for a type, or
@@ -96,7 +97,7 @@ pub(crate) struct Parser<'t> {
     lenient: bool,
     limits: Limits,
     budget: Budget,
-    spares: Borrowed,
+    spares: Lent<Spares>,
     pub saw_comment: bool,
     /// The first key in double quotes that only JSON needs.
     pub needlessly_quoted: Option<&'t str>,
@@ -111,7 +112,7 @@ impl<'t> Parser<'t> {
             lenient,
             limits,
             budget: limits.budget(3 * text.len()),
-            spares: Borrowed::new(),
+            spares: Lent::new(),
             saw_comment: false,
             needlessly_quoted: None,
         }
@@ -359,7 +360,7 @@ impl<'t> Parser<'t> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn key(&mut self) -> Result<Key> {
         let (start, word) = (self.at, self.word());
-        let key = match Key::from_prefix(&self.bytes()[start..], word.len()) {
+        let key = match Key::before(self.bytes(), start + word.len(), word.len()) {
             Some(key) if self.peek() == Some(b':') && !word.is_empty() => key,
             _ => {
                 self.at = start;

@@ -8,8 +8,9 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use super::from_view::{Purpose, push_reserved};
 use super::key::ShortKey;
 use super::stored::{Stored, Written};
-use super::{Borrowed, Key, NbtList, NbtTag, Spares};
+use super::{Key, NbtList, NbtTag, Spares};
 use crate::error::Error;
+use crate::lent::Lent;
 use crate::node::typed_getters;
 use crate::text::NbtString;
 
@@ -135,8 +136,7 @@ impl NbtCompound {
         }
     }
 
-    /// Gives a new compound an empty vector to fill. The caller must then call `Repeats::resolve`, which
-    /// drops repeated keys and indexes a large compound.
+    /// Gives a new compound an empty vector to fill. The caller must then call `finish_filling`.
     #[inline]
     pub(super) fn fill(&mut self, empty: Vec<Pair>) -> &mut Vec<Pair> {
         mem::forget(mem::replace(&mut self.0, Repr::Small(empty)));
@@ -144,19 +144,42 @@ impl NbtCompound {
         entries
     }
 
+    /// Drops repeated keys, and indexes a large compound.
+    #[inline(always)]
+    pub(super) fn finish_filling(&mut self, may_repeat: bool) {
+        if may_repeat || self.len() > MOST_UNINDEXED {
+            self.resolve_repeats(may_repeat);
+        }
+    }
+
+    #[inline(never)]
+    fn resolve_repeats(&mut self, may_repeat: bool) {
+        let (entries, mut repeats) = (self.entries(), Repeats::default());
+        if may_repeat {
+            entries.iter().enumerate().for_each(|(at, (key, _))| repeats.note(key, &entries[..at]));
+        }
+        repeats.resolve(self);
+    }
+
     fn into_entries(mut self) -> Vec<Pair> {
         mem::take(self.entries_mut())
     }
 
-    /// The entries that have been built so far.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn into_built(mut self) -> Vec<Pair> {
-        let repr = mem::replace(&mut self.0, Repr::Small(Vec::new()));
-        mem::forget(self);
-        match repr {
-            Repr::Small(entries) => entries,
-            Repr::Large(large) => large.entries,
-            Repr::Stored(stored) => stored.opened.into_inner().map_or_else(Vec::new, Self::into_entries),
+    /// Leaves the compound empty, and the buffers that have been built so far with `spares`.
+    #[inline(always)]
+    pub(super) fn give_to(&mut self, spares: &mut Spares) {
+        match &mut self.0 {
+            Repr::Small(entries) => spares.keep_entries(entries),
+            _ => self.give_other_to(spares),
+        }
+    }
+
+    #[inline(never)]
+    fn give_other_to(&mut self, spares: &mut Spares) {
+        match mem::replace(&mut self.0, Repr::Small(Vec::new())) {
+            Repr::Small(mut entries) => spares.keep_entries(&mut entries),
+            Repr::Large(mut large) => spares.keep_entries(&mut large.entries),
+            Repr::Stored(mut stored) => stored.opened.get_mut().into_iter().for_each(|open| open.give_to(spares)),
         }
     }
 
@@ -222,7 +245,7 @@ impl NbtCompound {
             && !entries.iter().any(|(stored, _)| stored.is_short(&key))
         {
             if entries.len() == entries.capacity() {
-                Borrowed::grow(entries, |spares| &mut spares.entries);
+                Lent::grow(entries, |spares| &mut spares.entries);
             }
             push_reserved(entries, (Key::Short(key), value.into()));
             return None;
@@ -335,14 +358,14 @@ impl NbtCompound {
 /// Watches the keys of a compound under construction, and compares them only when their
 /// fingerprints collide.
 #[derive(Default)]
-pub(super) struct Repeats {
+struct Repeats {
     seen: [u64; 4],
     are_possible: bool,
 }
 
 impl Repeats {
     #[inline]
-    pub fn note(&mut self, key: &Key, earlier: &[Pair]) {
+    fn note(&mut self, key: &Key, earlier: &[Pair]) {
         let fingerprint = key.fingerprint();
         let (word, bit) = (&mut self.seen[usize::from(fingerprint >> 6)], 1 << (fingerprint & 63));
         if *word & bit != 0 && !self.are_possible {
@@ -352,7 +375,7 @@ impl Repeats {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn resolve(self, compound: &mut NbtCompound) {
+    fn resolve(self, compound: &mut NbtCompound) {
         if self.are_possible || compound.len() > MOST_UNINDEXED {
             *compound = without_repeats(mem::take(compound.entries_mut()));
         }
@@ -419,7 +442,7 @@ impl Drop for NbtCompound {
     #[inline]
     fn drop(&mut self) {
         if !matches!(&self.0, Repr::Small(entries) if entries.is_empty()) {
-            Borrowed::if_any(|spares| spares.keep_entries(mem::take(self).into_built()));
+            Lent::if_any(|spares| self.give_to(spares));
         }
     }
 }

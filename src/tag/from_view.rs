@@ -1,24 +1,26 @@
 //! From a view to an owned tree, with every capacity taken from the index.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::compound::{Pair, Repeats};
+use super::compound::Pair;
 use super::stored::{Backing, Stored};
-use super::{Borrowed, CompoundBuilder, Key, NbtCompound, NbtList, NbtTag, Spares};
+use super::{CompoundBuilder, Key, NbtCompound, NbtList, NbtTag, Spares};
 use crate::error::Result;
-use crate::index::{Indexed, Slot};
+use crate::index::Indexed;
 use crate::kind::TagKind;
+use crate::lent::Lent;
 use crate::limits::Budget;
 use crate::memory;
 use crate::node::{AsNode, Node, Value};
-use crate::text::NbtString;
+use crate::text::{NbtString, StrRef};
 use crate::view::{CompoundRef, ListRef, NbtRef};
 use crate::wire::{Wire, with_wire};
 
 macro_rules! with_converter {
     ($whole:expr, $source:expr, |$converter:ident| $work:expr) => {{
-        let (whole, provenance, mut borrowed) = ($whole, $source, Borrowed::new());
+        let (whole, provenance, mut borrowed) = ($whole, $source, Lent::new());
         with_wire!(whole.encoding, W => {
             let mut $converter = Converter::<W> { whole, provenance, spares: borrowed.get(), wire: PhantomData };
             $work
@@ -188,9 +190,12 @@ trait Target {
     fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag>;
 }
 
+/// One that is still `None`.
 impl Target for Option<NbtTag> {
+    #[inline]
     fn put(&mut self, tag: NbtTag) -> Option<&mut NbtTag> {
-        Some(self.insert(tag))
+        std::mem::forget(self.replace(tag));
+        self.as_mut()
     }
 }
 
@@ -269,11 +274,17 @@ impl<'a, W: Wire> Converter<'a, W> {
             Value::Long(value) => _ = place.put(NbtTag::Long(value)),
             Value::Float(value) => _ = place.put(NbtTag::Float(value)),
             Value::Double(value) => _ = place.put(NbtTag::Double(value)),
-            Value::String(text) => match text.as_plain_str() {
-                Some(plain) => _ = place.put(NbtTag::String(NbtString::Text(self.spares.string(plain)))),
-                None => _ = place.put(self.rare(tag.slot_index())?),
-            },
+            Value::String(text) => return self.string(tag.slot_index(), text, place),
             _ => _ = place.put(self.rare(tag.slot_index())?),
+        }
+        Ok(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn string(&mut self, index: usize, text: StrRef<'_>, place: &mut impl Target) -> Result<()> {
+        match text.as_plain_str() {
+            Some(plain) => _ = place.put(NbtTag::String(NbtString::Text(self.spares.string(plain)))),
+            None => _ = place.put(self.rare(index)?),
         }
         Ok(())
     }
@@ -342,37 +353,39 @@ impl<'a, W: Wire> Converter<'a, W> {
     fn entries(&mut self, index: usize, target: &mut NbtCompound) -> Result<()> {
         let indexed = &self.indexed();
         let children = indexed.children(index);
-        let len = children.clone().count();
-        let may_repeat = matches!(self.provenance, Provenance::Unchecked);
-        let (entries, mut repeats) = (target.fill(self.spares.entries.take(len)), Repeats::default());
-        for (index, slot) in children {
-            let entry = match Key::from_prefix(&indexed.bytes[slot.key().start..], slot.key_len()) {
-                Some(key) => {
-                    if may_repeat {
-                        repeats.note(&key, entries);
-                    }
-                    push_reserved(entries, (key, NbtTag::Byte(0)))
-                }
-                None => self.push_rare_key(slot, entries, &mut repeats)?,
-            };
-            if let Some(entry) = entry {
-                let converted = self.tag(NbtRef::of_slot(indexed, index, slot), entry);
-                converted.map_err(|error| error.within_key(self.whole.text(slot.key())))?;
+        // Most compounds are small, and the lengths of their keys show that none is repeated.
+        let (mut len, mut lengths, mut shared) = (0, 0u64, 0);
+        for (_, slot) in children.clone() {
+            let bit = 1 << (slot.key_len() % 64);
+            (len, lengths, shared) = (len + 1, lengths | bit, shared | lengths & bit);
+        }
+        let mut may_repeat = shared != 0;
+        let entries = target.fill(self.spares.entries.take(len));
+        for (_, slot) in children.clone() {
+            match Key::before(indexed.bytes, slot.start(), slot.key_len()) {
+                Some(key) => _ = push_reserved(entries, (key, NbtTag::Byte(0))),
+                None => may_repeat |= self.push_rare_key(slot.key(), entries)?,
             }
         }
-        repeats.resolve(target);
+        for (entry, (index, slot)) in entries.iter_mut().zip(children) {
+            let converted = if slot.id() == TagKind::String.id() {
+                self.string(index, indexed.text(indexed.string_range(slot)), entry)
+            } else {
+                self.tag(NbtRef::of_slot(indexed, index, slot), entry)
+            };
+            converted.map_err(|error| error.within_key(self.whole.text(self.whole.slots[index].key())))?;
+        }
+        target.finish_filling(may_repeat && matches!(self.provenance, Provenance::Unchecked));
         Ok(())
     }
 
+    /// Returns whether the key could have a second spelling, of another length.
     #[inline(never)]
-    fn push_rare_key<'e>(
-        &self,
-        slot: Slot,
-        entries: &'e mut Vec<Pair>,
-        repeats: &mut Repeats,
-    ) -> Result<Option<&'e mut Pair>> {
-        let key = Key::new(&self.whole.text(slot.key()).decode_key()?);
-        repeats.note(&key, entries);
-        Ok(push_reserved(entries, (key, NbtTag::Byte(0))))
+    fn push_rare_key(&self, key: Range<usize>, entries: &mut Vec<Pair>) -> Result<bool> {
+        let text = self.whole.text(key);
+        let plain = text.as_plain_str();
+        let key = plain.map_or_else(|| text.decode_key().map(|text| Key::new(&text)), |text| Ok(Key::new(text)))?;
+        push_reserved(entries, (key, NbtTag::Byte(0)));
+        Ok(plain.is_none())
     }
 }

@@ -17,60 +17,51 @@ pub(crate) enum Key {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ShortKey([NonZeroU64; 3]);
 
-/// For each length, the bits of a block that belong to the key.
-const MASKS: [[u64; 3]; PADDED] = {
-    let mut masks = [[0; 3]; PADDED];
-    let mut len = 1;
-    while len < PADDED {
-        masks[len] = masks[len - 1];
-        masks[len][(len - 1) / 8] |= 0xFF << ((len - 1) % 8 * 8);
-        len += 1;
-    }
-    masks
-};
+const ONES: u64 = u64::MAX / 255;
+
+/// The last `len` bytes of `word`, from 1 to 8, with padding after them.
+#[inline(always)]
+fn tail(word: u64, len: usize) -> u64 {
+    (word ^ ONES) >> (len.wrapping_neg() % 8 * 8) ^ ONES
+}
 
 impl ShortKey {
-    /// The first `len` bytes of `block`, if they are plain and few enough. Does not branch on `len`.
-    #[inline]
-    pub fn from_block(block: &[u8; PADDED], len: usize) -> Option<Self> {
-        let (stored, _) = block.as_chunks();
-        Self::from_words([0, 1, 2].map(|i| u64::from_le_bytes(stored[i])), len)
-    }
-
-    #[inline]
-    fn from_words(mut words: [u64; 3], len: usize) -> Option<Self> {
-        const ONES: u64 = u64::MAX / 255;
-        let masks: &[_] = &MASKS;
-        let mask = masks.get(len)?;
-        let mut flags = 0;
-        for i in 0..3 {
-            words[i] = words[i] & mask[i] | ONES & !mask[i];
-            flags |= words[i] | words[i].wrapping_sub(ONES);
-        }
-        if flags & (ONES << 7) != 0 {
-            return None;
-        }
-        let word = |word: u64| NonZeroU64::new(word.to_le());
-        Some(Self([word(words[0])?, word(words[1])?, word(words[2] + ((len as u64) << 56))?]))
-    }
-
     /// Loads the words straight from the text, so that a literal key is worked out at compile time.
     #[inline]
     pub fn new(bytes: &[u8]) -> Option<Self> {
         let len = bytes.len();
-        let word = |at: usize| match (bytes.get(at..).and_then(<[u8]>::first_chunk), bytes.last_chunk()) {
-            (Some(&whole), _) => u64::from_le_bytes(whole),
-            (_, Some(&last)) => u64::from_le_bytes(last).unbounded_shr(8 * (at + 8 - len) as u32),
-            _ if at > 0 => 0,
-            _ => match (bytes.first_chunk(), bytes.last_chunk(), bytes) {
-                (Some(&first), Some(&last), _) => {
-                    u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (len - 4))
-                }
-                (.., []) => 0,
-                _ => [0, len / 2, len - 1].into_iter().fold(0, |word, at| word | u64::from(bytes[at]) << (8 * at)),
-            },
+        let last = match (bytes.last_chunk(), bytes.first_chunk(), bytes.last_chunk()) {
+            (Some(&last), ..) => u64::from_le_bytes(last),
+            (_, Some(&first), Some(&last)) => {
+                u64::from(u32::from_le_bytes(first)) << (64 - 8 * len) | u64::from(u32::from_le_bytes(last)) << 32
+            }
+            _ if len == 0 => return Self::from_words([ONES; 3], 0),
+            _ => [0, len / 2, len - 1]
+                .into_iter()
+                .fold(0, |word, at| word | u64::from(bytes[at]) << (8 * (8 - len + at))),
         };
-        Self::from_words([word(0), word(8), word(16)], len)
+        Self::ending(bytes, len, last)
+    }
+
+    /// The last `len` bytes, which are not none. The word `last` ends as they do.
+    #[inline(always)]
+    fn ending(bytes: &[u8], len: usize, last: u64) -> Option<Self> {
+        let word = |at: usize| Some(u64::from_le_bytes(*bytes.get(bytes.len() - len + at..)?.first_chunk()?));
+        match len {
+            1..=8 => Self::from_words([tail(last, len), ONES, ONES], len),
+            9..=16 => Self::from_words([word(0)?, tail(last, len), ONES], len),
+            17..PADDED => Self::from_words([word(0)?, word(8)?, tail(last, len)], len),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn from_words(words: [u64; 3], len: usize) -> Option<Self> {
+        if words.iter().fold(0, |flags, word| flags | word | word.wrapping_sub(ONES)) & ONES << 7 != 0 {
+            return None;
+        }
+        let word = |word: u64| NonZeroU64::new(word.to_le());
+        Some(Self([word(words[0])?, word(words[1])?, word(words[2] + ((len as u64) << 56))?]))
     }
 
     #[inline]
@@ -86,14 +77,11 @@ impl Key {
         ShortKey::new(text.as_bytes()).map_or_else(|| Self::Long(text.into()), Self::Short)
     }
 
-    /// The key at the start of `bytes`, if it is short and plain.
+    /// The key of `len` bytes that ends at `end`, if it is short and plain, and a whole word ends there too.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn from_prefix(bytes: &[u8], len: usize) -> Option<Self> {
-        match bytes.first_chunk() {
-            Some(block) => ShortKey::from_block(block, len),
-            None => ShortKey::new(bytes.get(..len)?),
-        }
-        .map(Self::Short)
+    pub fn before(bytes: &[u8], end: usize, len: usize) -> Option<Self> {
+        let bytes = bytes.get(..end)?;
+        ShortKey::ending(bytes, len, u64::from_le_bytes(*bytes.last_chunk()?)).map(Self::Short)
     }
 
     #[inline]

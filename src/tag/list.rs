@@ -5,9 +5,10 @@ use std::{fmt, mem, slice, vec};
 
 use super::from_view::{Purpose, push_reserved};
 use super::stored::{Stored, Written};
-use super::{Borrowed, NbtCompound, NbtTag, TagMut};
+use super::{NbtCompound, NbtTag, Spares, TagMut};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
+use crate::lent::Lent;
 use crate::node::{Node, typed_elements};
 use crate::text::NbtString;
 
@@ -74,15 +75,23 @@ impl NbtList {
         }
     }
 
-    /// The elements that have been built so far.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn into_built(mut self) -> Vec<NbtTag> {
-        let repr = mem::replace(&mut self.0, Repr::Empty(TagKind::End));
-        mem::forget(self);
-        match repr {
-            Repr::Empty(_) => Vec::new(),
-            Repr::Filled(elements) => elements,
-            Repr::Stored(stored) => stored.opened.into_inner().map_or_else(Vec::new, Vec::from),
+    /// Leaves the list empty, and the buffers that have been built so far with `spares`.
+    #[inline(always)]
+    pub(super) fn give_to(&mut self, spares: &mut Spares) {
+        match &mut self.0 {
+            Repr::Empty(_) => {}
+            Repr::Filled(elements) => {
+                spares.keep_elements(elements);
+                mem::forget(mem::replace(&mut self.0, Repr::Empty(TagKind::End)));
+            }
+            Repr::Stored(_) => self.give_stored_to(spares),
+        }
+    }
+
+    #[inline(never)]
+    fn give_stored_to(&mut self, spares: &mut Spares) {
+        if let Repr::Stored(mut stored) = mem::replace(&mut self.0, Repr::Empty(TagKind::End)) {
+            stored.opened.get_mut().into_iter().for_each(|open| open.give_to(spares));
         }
     }
 
@@ -226,7 +235,7 @@ impl NbtList {
         let element = self.check(element.into(), index, self.len() + 1)?;
         self.change(|elements| {
             if elements.len() == elements.capacity() {
-                Borrowed::grow(elements, |spares| &mut spares.elements);
+                Lent::grow(elements, |spares| &mut spares.elements);
             }
             elements.insert(index, element);
         });
@@ -307,7 +316,9 @@ impl From<NbtList> for Vec<NbtTag> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn from(mut list: NbtList) -> Self {
         list.open_for_changing();
-        list.into_built()
+        let repr = mem::replace(&mut list.0, Repr::Empty(TagKind::End));
+        mem::forget(list);
+        if let Repr::Filled(elements) = repr { elements } else { Self::new() }
     }
 }
 
@@ -315,7 +326,7 @@ impl Drop for NbtList {
     #[inline]
     fn drop(&mut self) {
         if !matches!(self.0, Repr::Empty(_)) {
-            Borrowed::if_any(|spares| spares.keep_elements(mem::take(self).into_built()));
+            Lent::if_any(|spares| self.give_to(spares));
         }
     }
 }

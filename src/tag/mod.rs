@@ -21,7 +21,7 @@ pub use compound::{CompoundIntoIter, CompoundIter, NbtCompound};
 pub use entry::{Entry, OccupiedEntry, VacantEntry};
 pub(crate) use key::Key;
 pub use list::NbtList;
-pub(crate) use spares::{Borrowed, Spares};
+pub(crate) use spares::Spares;
 pub use tag_mut::TagMut;
 pub use tag_ref::TagRef;
 

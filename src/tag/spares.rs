@@ -4,11 +4,13 @@
 //! allocating and freeing them took over half of the time of reading one. Only threads that read
 //! trees keep any, at most `SHELF_BYTES` on each of the 30 shelves.
 
-use std::cell::Cell;
 use std::mem;
+use std::thread::LocalKey;
 
-use super::NbtTag;
 use super::compound::Pair;
+use super::from_view::push_reserved;
+use super::{Key, NbtTag};
+use crate::lent::{Home, Lent, PerThread};
 use crate::text::NbtString;
 
 const SHELF_BYTES: usize = 256 << 10;
@@ -19,30 +21,26 @@ const VECTOR_SHELVES: usize = 11;
 /// Strings are kept at capacities of 24, 40, 56 and so on, which allocators give without waste.
 const STRING_SHELVES: usize = 8;
 
-thread_local! {
-    static SPARES: Cell<Option<Box<Spares>>> = const { Cell::new(None) };
-}
-
 #[derive(Default)]
 pub(crate) struct Spares {
-    strings: [Vec<String>; STRING_SHELVES],
+    strings: [Shelf<String>; STRING_SHELVES],
     pub(super) entries: Shelves<Pair>,
     pub elements: Shelves<NbtTag>,
 }
 
-/// The thread's spares, until this is dropped.
-pub(crate) struct Borrowed(Option<Box<Spares>>);
-
-impl Borrowed {
-    pub fn new() -> Self {
-        Self(SPARES.try_with(Cell::take).ok().flatten())
+impl PerThread for Spares {
+    #[inline(always)]
+    fn home() -> &'static LocalKey<Home<Self>> {
+        thread_local!(static SPARES: Home<Spares> = const { Home::new(None) });
+        &SPARES
     }
 
-    #[inline]
-    pub fn get(&mut self) -> &mut Spares {
-        self.0.get_or_insert_default()
+    fn is_small(&self) -> bool {
+        true
     }
+}
 
+impl Lent<Spares> {
     /// Makes room in a full vector. An empty one may get a spare.
     #[inline(never)]
     pub(super) fn grow<T>(full: &mut Vec<T>, shelves: impl FnOnce(&mut Spares) -> &mut Shelves<T>) {
@@ -51,21 +49,37 @@ impl Borrowed {
     }
 
     /// Runs `keep` only on a thread that has spares and is not using them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn if_any(keep: impl FnOnce(&mut Spares)) {
-        Self::new().0.as_deref_mut().map(keep).unwrap_or_default();
+        Self::new().existing().map(keep).unwrap_or_default();
     }
 }
 
-impl Drop for Borrowed {
-    fn drop(&mut self) {
-        if self.0.is_some() {
-            let _ = SPARES.try_with(|spares| spares.set(self.0.take()));
+/// Buffers of one size.
+#[derive(Default)]
+struct Shelf<T>(Vec<T>);
+
+impl<T: Default> Shelf<T> {
+    /// Takes `buffer`, which has room for `bytes`. A full shelf frees it.
+    #[inline(always)]
+    fn keep(&mut self, buffer: &mut T, bytes: usize) {
+        if self.0.len() == self.0.capacity() {
+            return self.grow_and_keep(mem::take(buffer), bytes);
+        }
+        push_reserved(&mut self.0, mem::take(buffer));
+    }
+
+    #[cold]
+    fn grow_and_keep(&mut self, buffer: T, bytes: usize) {
+        let more = (SHELF_BYTES / bytes).saturating_sub(self.0.len()).min(self.0.len().max(4));
+        if more > 0 {
+            self.0.reserve_exact(more);
+            self.0.push(buffer);
         }
     }
 }
 
-pub(crate) struct Shelves<T>([Vec<Vec<T>>; VECTOR_SHELVES]);
+pub(crate) struct Shelves<T>([Shelf<Vec<T>>; VECTOR_SHELVES]);
 
 impl<T> Default for Shelves<T> {
     fn default() -> Self {
@@ -94,16 +108,19 @@ impl<T> Shelves<T> {
     #[inline]
     pub fn take(&mut self, len: usize) -> Vec<T> {
         let (shelf, capacity) = vector_shelf(len);
-        self.0.get_mut(shelf).and_then(Vec::pop).unwrap_or_else(|| Vec::with_capacity(capacity))
+        self.0.get_mut(shelf).and_then(|shelf| shelf.0.pop()).unwrap_or_else(|| Vec::with_capacity(capacity))
     }
 
-    #[inline]
-    fn put(&mut self, empty: Vec<T>) {
-        let (shelf, capacity) = vector_shelf(empty.capacity());
-        let has_room =
-            |shelf: &&mut Vec<_>| capacity == empty.capacity() && shelf.len() * capacity * size_of::<T>() < SHELF_BYTES;
-        if let Some(shelf) = self.0.get_mut(shelf).filter(has_room) {
-            shelf.push(empty);
+    /// Takes a vector whose elements own nothing any more.
+    #[inline(always)]
+    fn keep(&mut self, emptied: &mut Vec<T>) {
+        // Saves the drops that would find nothing to free.
+        mem::forget(emptied.drain(..));
+        emptied.clear();
+        let (shelf, capacity) = vector_shelf(emptied.capacity());
+        match self.0.get_mut(shelf) {
+            Some(shelf) if capacity == emptied.capacity() => shelf.keep(emptied, capacity * size_of::<T>()),
+            _ => *emptied = Vec::new(),
         }
     }
 }
@@ -112,48 +129,50 @@ impl Spares {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn string(&mut self, text: &str) -> String {
         let (shelf, capacity) = string_shelf(text.len());
-        let mut string = match self.strings.get_mut(shelf) {
-            Some(shelf) if !text.is_empty() => shelf.pop().unwrap_or_else(|| String::with_capacity(capacity)),
-            _ => return text.to_owned(),
-        };
+        let Some(shelf) = self.strings.get_mut(shelf).filter(|_| !text.is_empty()) else { return text.to_owned() };
+        let mut string = shelf.0.pop().unwrap_or_else(|| String::with_capacity(capacity));
+        string.clear();
+        // Without a way to grow, the string stays in registers.
+        if string.capacity() < text.len() {
+            mem::forget(string);
+            unreachable!("a shelf has one capacity");
+        }
         string.push_str(text);
         string
     }
 
+    /// Keeps or frees all that `tag` owns, so that it needs no drop.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn keep(&mut self, tag: NbtTag) {
+    fn keep(&mut self, tag: &mut NbtTag) {
         match tag {
-            NbtTag::String(NbtString::Text(mut string)) => {
+            NbtTag::String(NbtString::Text(string)) => {
                 let (shelf, capacity) = string_shelf(string.capacity());
-                let has_room =
-                    |shelf: &&mut Vec<_>| capacity == string.capacity() && shelf.len() * capacity < SHELF_BYTES;
-                if let Some(shelf) = self.strings.get_mut(shelf).filter(has_room) {
-                    string.clear();
-                    shelf.push(string);
+                match self.strings.get_mut(shelf) {
+                    Some(shelf) if capacity == string.capacity() => shelf.keep(string, capacity),
+                    _ => *string = String::new(),
                 }
             }
-            NbtTag::Compound(compound) => self.keep_entries(compound.into_built()),
-            NbtTag::List(list) => self.keep_elements(list.into_built()),
-            // Saves the call that would find nothing to free.
-            number if number.kind().is_number() => mem::forget(number),
-            other => drop(other),
+            NbtTag::Compound(compound) => compound.give_to(self),
+            NbtTag::List(list) => list.give_to(self),
+            number if number.kind().is_number() => {}
+            other => *other = NbtTag::Byte(0),
         }
     }
 
-    pub(super) fn keep_entries(&mut self, mut entries: Vec<Pair>) {
-        for (_, value) in entries.drain(..) {
+    pub(super) fn keep_entries(&mut self, entries: &mut Vec<Pair>) {
+        for (key, value) in &mut *entries {
+            if let Key::Long(text) = key {
+                *text = Box::default();
+            }
             self.keep(value);
         }
-        self.entries.put(entries);
+        self.entries.keep(entries);
     }
 
-    pub(super) fn keep_elements(&mut self, mut elements: Vec<NbtTag>) {
-        if elements.first().is_some_and(|first| first.kind().is_number()) {
-            elements.drain(..).for_each(mem::forget);
+    pub(super) fn keep_elements(&mut self, elements: &mut Vec<NbtTag>) {
+        if elements.first().is_some_and(|first| !first.kind().is_number()) {
+            elements.iter_mut().for_each(|element| self.keep(element));
         }
-        while let Some(element) = elements.pop() {
-            self.keep(element);
-        }
-        self.elements.put(elements);
+        self.elements.keep(elements);
     }
 }

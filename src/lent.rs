@@ -1,0 +1,58 @@
+//! Buffers that a thread keeps, so that a function of one call need not set them up.
+
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
+use std::thread::LocalKey;
+
+/// Where a thread's `T` is between calls.
+pub(crate) type Home<T> = Cell<Option<Box<T>>>;
+
+/// A thread does not keep the buffers of a larger document.
+pub(crate) const MOST_KEPT: usize = 2 << 20;
+
+pub(crate) trait PerThread: Default + 'static {
+    fn home() -> &'static LocalKey<Home<Self>>;
+
+    fn is_small(&self) -> bool;
+}
+
+/// The thread's `T`, until this is dropped. There is none at first, and while an outer call has it.
+pub(crate) struct Lent<T: PerThread>(ManuallyDrop<Option<Box<T>>>);
+
+impl<T: PerThread> Lent<T> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self(ManuallyDrop::new(T::home().try_with(Cell::take).ok().flatten()))
+    }
+
+    /// Makes one if there is none.
+    #[inline(always)]
+    pub fn get(&mut self) -> &mut T {
+        #[cold]
+        #[inline(never)]
+        fn first<T: Default>() -> Box<T> {
+            Box::default()
+        }
+        self.0.get_or_insert_with(first)
+    }
+
+    #[inline(always)]
+    pub fn existing(&mut self) -> Option<&mut T> {
+        self.0.as_deref_mut()
+    }
+}
+
+impl<T: PerThread> Drop for Lent<T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[cold]
+        #[inline(never)]
+        fn discard<T>(_: T) {}
+
+        let mut left = ManuallyDrop::new(self.0.take());
+        if left.as_deref().is_some_and(T::is_small) {
+            let _ = T::home().try_with(|home| left = ManuallyDrop::new(home.replace(left.take())));
+        }
+        ManuallyDrop::into_inner(left).map(discard).unwrap_or_default();
+    }
+}
