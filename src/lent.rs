@@ -45,10 +45,6 @@ impl<T: PerThread> Lent<T> {
 impl<T: PerThread> Drop for Lent<T> {
     #[inline(always)]
     fn drop(&mut self) {
-        #[cold]
-        #[inline(never)]
-        fn discard<T>(_: T) {}
-
         let mut left = ManuallyDrop::new(self.0.take());
         if left.as_deref().is_some_and(T::is_small) {
             let _ = T::home().try_with(|home| left = ManuallyDrop::new(home.replace(left.take())));
@@ -56,3 +52,8 @@ impl<T: PerThread> Drop for Lent<T> {
         ManuallyDrop::into_inner(left).map(discard).unwrap_or_default();
     }
 }
+
+/// Keeps the code of a rare drop out of its caller.
+#[cold]
+#[inline(never)]
+pub(crate) fn discard<T>(_: T) {}

@@ -113,6 +113,20 @@ pub trait Node<'a>: Copy + sealed::Sealed {
         self.entry(key).map(|(position, _, value)| (position, value))
     }
 
+    /// Whether this is a compound that has a key twice, as only a view can.
+    #[doc(hidden)]
+    #[inline]
+    fn repeats_a_key(self) -> bool {
+        false
+    }
+
+    /// False if it is quick to tell that this is no compound whose first key is empty.
+    #[doc(hidden)]
+    #[inline]
+    fn may_be_wrapper(self) -> bool {
+        true
+    }
+
     /// A view's encoding and bytes. Two tags of one type are equal where these are.
     #[doc(hidden)]
     fn as_stored(self) -> Option<(u8, &'a [u8])> {
@@ -159,6 +173,9 @@ pub trait AsNode<'a>: Copy {
 /// The value inside `{"": value}`, in which a mixed list holds an element.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn wrapped<'a, N: Node<'a>>(element: N) -> Option<N> {
+    if !element.may_be_wrapper() {
+        return None;
+    }
     let mut entries = element.entries();
     let (key, value) = entries.next()?;
     (key.held_bytes().is_some_and(<[u8]>::is_empty) && entries.next().is_none()).then_some(value)

@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use nbtkit::packet::{Buffers, Protocol, Unbuffered};
 use nbtkit::region::{ChunkCompression, ChunkPos, Region, RegionWriter};
 use nbtkit::world::Walk;
-use nbtkit::{NamedTag, NbtFormat, NbtList, NbtPath, NbtReadOptions, NbtWriteOptions, Reader, nbt};
+use nbtkit::{
+    NamedTag, NbtCompound, NbtFormat, NbtList, NbtPath, NbtReadOptions, NbtString, NbtTag, NbtWriteOptions, Reader, nbt,
+};
 
 /// Counts on this thread only, so the tests can run side by side.
 fn allocations(work: impl FnOnce()) -> u64 {
@@ -145,4 +147,49 @@ fn a_claimed_length_is_not_allocated() {
         });
         assert!(held.bytes_max < 32 << 10, "{} bytes", held.bytes_max);
     }
+}
+
+/// Every kind of buffer that a tree can own, in compounds and lists of each form.
+fn tree_of_every_buffer() -> NbtTag {
+    let many = |count: i32| (0..count).map(|at| (at.to_string(), "text")).collect::<NbtCompound>();
+    let small = nbt!({
+        "a key that is too long to be kept in place": [I; 1],
+        "é": [[1, 2], [], ["", "é", ("long".repeat(99))]],
+        "surrogate": (NbtString::from_utf16(vec![0xD800])),
+        "arrays": [{ "bytes": [B; 1], "longs": [L; 1] }],
+    });
+    nbt!({ "small": small, "stored": [(many(70)), (many(3))], "indexed": (many(200)) })
+}
+
+#[test]
+fn dropping_a_tree_leaks_nothing() {
+    let tree = tree_of_every_buffer();
+    let mut packets = [Vec::new(), Vec::new()];
+    Protocol::JAVA.write(&mut packets[0], &tree).unwrap();
+    Protocol::JAVA.write(&mut packets[1], &tree["small"]).unwrap();
+    let held = |work: &dyn Fn()| allocation_counter::measure(work).bytes_current;
+    let read = || {
+        for packet in &packets {
+            let read = || Protocol::JAVA.read(&mut &packet[..]).unwrap().unwrap();
+            let (unopened, opened, mut changed) = (read(), read(), read());
+            changed.as_compound_mut().unwrap().iter_mut().for_each(drop);
+            assert_eq!(opened.to_string(), changed.to_string());
+            drop(unopened);
+        }
+        // The second string fails when the first is built.
+        Protocol::JAVA.read(&mut &b"\x0a\x08\0\x01a\0\x01a\x08\0\x01b\0\x01\xFF\0"[..]).unwrap_err();
+    };
+    // A thread that has read no tree has no spares.
+    let copy = || drop(tree.clone());
+    assert_eq!(std::thread::scope(|scope| scope.spawn(|| held(&copy)).join().unwrap()), 0);
+    // One that reads gets back from its spares all that it gives them.
+    (0..4).for_each(|_| read());
+    assert_eq!(held(&read), 0);
+}
+
+#[test]
+fn a_thread_keeps_only_so_many_spare_buffers() {
+    let string = |_| Protocol::JAVA.read(&mut &b"\x08\0\x01a"[..]).unwrap().unwrap();
+    let held = allocation_counter::measure(|| drop(NbtList::mixed((0..100_000).map(string).collect()))).bytes_current;
+    assert!((256 << 10..600 << 10).contains(&held), "{held} bytes");
 }

@@ -117,6 +117,21 @@ impl Iterator for Siblings<'_> {
     }
 }
 
+impl Siblings<'_> {
+    /// How many there are, and whether two may have keys of one length. Most compounds are small, and
+    /// that shows that none of their keys is repeated.
+    #[inline(always)]
+    pub fn count_and_compare_keys(self) -> (usize, bool) {
+        let (mut count, mut lengths, mut sum) = (0, 0u64, 0u64);
+        for (_, slot) in self {
+            // Only a bit that comes twice makes the sum differ, and the sum has room for it.
+            let bit = 1 << (slot.key_len() % 32);
+            (count, lengths, sum) = (count + 1, lengths | bit, sum + bit);
+        }
+        (count, sum != lengths)
+    }
+}
+
 impl<'a> Indexed<'a> {
     /// The memory left for a tree or an edit. Either may copy every byte, so those count twice.
     #[inline]
@@ -175,10 +190,15 @@ impl<'a> Indexed<'a> {
     pub fn sequence(&self, slot: Slot) -> (TagKind, usize, usize) {
         let (element, at) = match slot.kind().array_element() {
             Some(element) => (element, slot.start()),
-            None => (TagKind::from_id(self.bytes[slot.start()]).unwrap_or_default(), slot.start() + 1),
+            None => (self.list_element(slot), slot.start() + 1),
         };
         let (len, first) = self.encoding.int(self.bytes, at).unwrap_or((0, slot.end()));
         (element, len as usize, first)
+    }
+
+    #[inline]
+    pub fn list_element(&self, list: Slot) -> TagKind {
+        TagKind::from_id(self.bytes[list.start()]).unwrap_or_default()
     }
 
     /// Puts in front of the error's path the path of the innermost slot that holds `offset`.

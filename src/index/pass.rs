@@ -140,6 +140,12 @@ impl<'a, 'b, W: Wire> Pass<'a, 'b, W> {
 
     #[inline]
     fn walk(&mut self, root: u8) -> Result<(), Stop> {
+        // Saves a packet the way through `elements`.
+        if (self.open, self.left, root) == (NO_PARENT, 1, COMPOUND) && self.depth_left > 0 && !self.is_full() {
+            self.left = 0;
+            self.begin(COMPOUND.into());
+            self.open(self.at, IN_COMPOUND);
+        }
         loop {
             if self.left == IN_COMPOUND {
                 self.entries()?;

@@ -70,7 +70,7 @@ impl Protocol {
     ///
     /// An error leaves `input` as it was. If more bytes could complete the tag within the limits, its
     /// reason is [`NeedsMoreBytes`](Reason::NeedsMoreBytes).
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn view<'a, 'i: 'a>(&self, input: &mut &'i [u8], buffers: &'a mut Buffers) -> Result<Option<NbtRef<'a>>> {
         if let [0, rest @ ..] = *input {
             *input = rest;
@@ -97,7 +97,7 @@ impl Protocol {
         self.read_into(input, &mut tag).map(|()| tag)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_into(&self, input: &mut &[u8], tag: &mut Option<NbtTag>) -> Result<()> {
         self.convert(input, |root| root.map_or(Ok(()), |root| root.build_in(tag)))
     }

@@ -70,7 +70,10 @@ impl Protocol {
 
 #[inline(always)]
 fn from_optional<T: DeserializeOwned>(root: Option<NbtRef<'_>>) -> Result<T> {
-    root.map_or_else(|| T::deserialize(NoTag), from_node)
+    match root {
+        Some(root) => from_node(root),
+        None => T::deserialize(NoTag),
+    }
 }
 
 struct NoTag;

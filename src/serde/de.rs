@@ -12,7 +12,7 @@ use zerocopy::IntoBytes;
 use super::buffer::is_buffer;
 use super::exact::{EXACT, Mark};
 use super::key::KeySource;
-use super::repeats::{distinct_entries, may_repeat};
+use super::repeats::distinct_entries;
 use super::{refusal, wide};
 use crate::error::{Error, Result};
 use crate::kind::TagKind;
@@ -67,9 +67,9 @@ pub(super) fn visit_unsigned<'de, V: Visitor<'de>, E: de::Error>(
 }
 
 impl<'de, N: Node<'de>> TagReader<N> {
-    #[cold]
+    #[inline(always)]
     fn mismatch<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        Err(Error::wrong_type(&visitor as &dyn serde::de::Expected, self.node.kind()))
+        Err(Error::wrong_type(&visitor as &dyn de::Expected, self.node.kind()))
     }
 
     #[inline(never)]
@@ -112,15 +112,13 @@ impl<'de, N: Node<'de>> TagReader<N> {
 
     #[inline]
     pub fn visit_entries<V: Visitor<'de>>(self, visitor: V, is_struct: bool) -> Result<V::Value> {
-        if may_repeat(self.node) {
-            return self.visit_distinct_entries(visitor);
+        // With one call of the visitor, its code exists once and its value is built in registers.
+        let (mut entries, mut distinct) = (self.node.entries(), Vec::new());
+        if self.node.repeats_a_key() {
+            distinct = distinct_entries(self.node);
+            while entries.next().is_some() {}
         }
-        visitor.visit_map(self.access(self.node.entries(), is_struct))
-    }
-
-    #[cold]
-    fn visit_distinct_entries<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_map(self.access(distinct_entries(self.node).into_iter(), false))
+        visitor.visit_map(self.access(entries, &distinct, is_struct))
     }
 
     /// The elements of a list, if they are bytes that lie side by side.
@@ -148,8 +146,8 @@ impl<'de, N: Node<'de>> TagReader<N> {
     }
 
     #[inline]
-    fn access<I>(self, entries: I, is_struct: bool) -> Entries<'de, N, I> {
-        Entries { entries, key: &[], value: self.node, is_struct }
+    fn access<'d, I>(self, entries: I, distinct: &'d [(StrRef<'de>, N)], is_struct: bool) -> Entries<'d, 'de, N, I> {
+        Entries { entries, distinct, key: &[], value: self.node, is_struct }
     }
 }
 
@@ -294,7 +292,9 @@ impl<'de, N: Node<'de>> Deserializer<'de> for TagReader<N> {
     fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value> {
         match (self.node.value(), self.only_entry()) {
             (Value::String(name), _) => visitor.visit_enum(CowStrDeserializer::new(name.to_str()?)),
-            (_, Some(entry)) => visitor.visit_enum(MapAccessDeserializer::new(self.access([entry].into_iter(), false))),
+            (_, Some(entry)) => {
+                visitor.visit_enum(MapAccessDeserializer::new(self.access([entry].into_iter(), &[], false)))
+            }
             _ => self.mismatch(visitor),
         }
     }
@@ -359,8 +359,10 @@ impl<'de, N: Node<'de>, I: ExactSizeIterator<Item = N>> SeqAccess<'de> for Eleme
     }
 }
 
-struct Entries<'de, N, I> {
+struct Entries<'d, 'de, N, I> {
     entries: I,
+    /// In place of `entries`, if those repeat a key.
+    distinct: &'d [(StrRef<'de>, N)],
     key: &'de [u8],
     value: N,
     /// False with `flatten`, for which a struct is read as a map and keeps its keys for others.
@@ -375,11 +377,17 @@ fn is_derived_field<T>() -> bool {
 }
 
 #[cold]
+#[inline(never)]
+fn any_key<'de, S: DeserializeSeed<'de>>(key: StrRef<'de>, seed: S) -> Result<S::Value> {
+    seed.deserialize(KeySource { key })
+}
+
+#[cold]
 fn within_key(error: Error, key: &[u8]) -> Error {
     error.within_key(StrRef::stored(key, 0, Charset::JavaLenient))
 }
 
-impl<'de, N: Node<'de>, I: Iterator<Item = (StrRef<'de>, N)>> MapAccess<'de> for Entries<'de, N, I> {
+impl<'de, N: Node<'de>, I: Iterator<Item = (StrRef<'de>, N)>> MapAccess<'de> for Entries<'_, 'de, N, I> {
     type Error = Error;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -387,7 +395,11 @@ impl<'de, N: Node<'de>, I: Iterator<Item = (StrRef<'de>, N)>> MapAccess<'de> for
         if refusal::is_noted() {
             return Err(within_key(refusal::dropped(), self.key));
         }
-        let Some((key, value)) = self.entries.next() else { return Ok(None) };
+        let Some((key, value)) = self.entries.next() else {
+            let Some(&(key, value)) = self.distinct.split_off_first() else { return Ok(None) };
+            (self.key, self.value) = (key.held_bytes().unwrap_or_default(), value);
+            return any_key(key, seed).map(Some);
+        };
         (self.key, self.value) = (key.held_bytes().unwrap_or_default(), value);
         // A seed that holds something is an adapter's, which may want to see the key as a string.
         match key.as_plain() {

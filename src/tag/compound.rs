@@ -1,7 +1,8 @@
 //! The owned compound: a vector of entries, with a hash index once it is large.
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::{fmt, mem, slice, vec};
+use std::mem::{self, ManuallyDrop};
+use std::{fmt, slice, vec};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -10,7 +11,7 @@ use super::key::ShortKey;
 use super::stored::{Stored, Written};
 use super::{Key, NbtList, NbtTag, Spares};
 use crate::error::Error;
-use crate::lent::Lent;
+use crate::lent::{Lent, discard};
 use crate::node::typed_getters;
 use crate::text::NbtString;
 
@@ -33,7 +34,7 @@ const MOST_UNINDEXED: usize = 128;
 /// # Ok::<(), nbtkit::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct NbtCompound(Repr);
+pub struct NbtCompound(ManuallyDrop<Repr>);
 
 #[derive(Clone)]
 enum Repr {
@@ -75,16 +76,20 @@ macro_rules! typed_setters {
 impl NbtCompound {
     /// An empty compound, which allocates nothing.
     pub const fn new() -> Self {
-        Self(Repr::Small(Vec::new()))
+        Self::of(Repr::Small(Vec::new()))
+    }
+
+    const fn of(repr: Repr) -> Self {
+        Self(ManuallyDrop::new(repr))
     }
 
     pub(super) fn stored(stored: Box<Stored<Self>>) -> Self {
-        Self(Repr::Stored(stored))
+        Self::of(Repr::Stored(stored))
     }
 
     #[inline]
     pub(super) fn as_written(&self) -> Option<Written<'_>> {
-        if let Repr::Stored(stored) = &self.0 { Some(stored.as_written()) } else { None }
+        if let Repr::Stored(stored) = &*self.0 { Some(stored.as_written()) } else { None }
     }
 
     #[inline(never)]
@@ -94,7 +99,7 @@ impl NbtCompound {
 
     #[inline]
     fn open_for_changing(&mut self) {
-        if let Repr::Stored(stored) = &self.0 {
+        if let Repr::Stored(stored) = &*self.0 {
             *self = stored.open(Purpose::Changing);
         }
     }
@@ -102,16 +107,16 @@ impl NbtCompound {
     #[inline]
     fn from_distinct(entries: Vec<Pair>) -> Self {
         if entries.len() <= MOST_UNINDEXED {
-            return Self(Repr::Small(entries));
+            return Self::of(Repr::Small(entries));
         }
         let mut large = Box::new(Large { entries, ..Large::default() });
         large.index(0);
-        Self(Repr::Large(large))
+        Self::of(Repr::Large(large))
     }
 
     #[inline]
     pub(super) fn entries(&self) -> &[Pair] {
-        match &self.0 {
+        match &*self.0 {
             Repr::Small(entries) => entries,
             _ => self.other_entries(),
         }
@@ -119,7 +124,7 @@ impl NbtCompound {
 
     #[inline(never)]
     fn other_entries(&self) -> &[Pair] {
-        match &self.0 {
+        match &*self.0 {
             Repr::Small(entries) => entries,
             Repr::Large(large) => &large.entries,
             Repr::Stored(stored) => Self::opened(stored).entries(),
@@ -129,7 +134,7 @@ impl NbtCompound {
     #[inline]
     fn entries_mut(&mut self) -> &mut Vec<Pair> {
         self.open_for_changing();
-        match &mut self.0 {
+        match &mut *self.0 {
             Repr::Small(entries) => entries,
             Repr::Large(large) => &mut large.entries,
             Repr::Stored(_) => unreachable!("it was just opened"),
@@ -139,8 +144,8 @@ impl NbtCompound {
     /// Gives a new compound an empty vector to fill. The caller must then call `finish_filling`.
     #[inline]
     pub(super) fn fill(&mut self, empty: Vec<Pair>) -> &mut Vec<Pair> {
-        mem::forget(mem::replace(&mut self.0, Repr::Small(empty)));
-        let Repr::Small(entries) = &mut self.0 else { unreachable!() };
+        mem::forget(mem::replace(&mut *self.0, Repr::Small(empty)));
+        let Repr::Small(entries) = &mut *self.0 else { unreachable!() };
         entries
     }
 
@@ -168,7 +173,7 @@ impl NbtCompound {
     /// Leaves the compound empty, and the buffers that have been built so far with `spares`.
     #[inline(always)]
     pub(super) fn give_to(&mut self, spares: &mut Spares) {
-        match &mut self.0 {
+        match &mut *self.0 {
             Repr::Small(entries) => spares.keep_entries(entries),
             _ => self.give_other_to(spares),
         }
@@ -176,7 +181,7 @@ impl NbtCompound {
 
     #[inline(never)]
     fn give_other_to(&mut self, spares: &mut Spares) {
-        match mem::replace(&mut self.0, Repr::Small(Vec::new())) {
+        match mem::replace(&mut *self.0, Repr::Small(Vec::new())) {
             Repr::Small(mut entries) => spares.keep_entries(&mut entries),
             Repr::Large(mut large) => spares.keep_entries(&mut large.entries),
             Repr::Stored(mut stored) => stored.opened.get_mut().into_iter().for_each(|open| open.give_to(spares)),
@@ -185,7 +190,7 @@ impl NbtCompound {
 
     #[inline]
     pub(super) fn position(&self, key: &str) -> Option<usize> {
-        match (&self.0, ShortKey::new(key.as_bytes())) {
+        match (&*self.0, ShortKey::new(key.as_bytes())) {
             (Repr::Small(entries), Some(key)) => entries.iter().position(|(stored, _)| stored.is_short(&key)),
             _ => self.other_position(key),
         }
@@ -193,7 +198,7 @@ impl NbtCompound {
 
     #[inline(never)]
     fn other_position(&self, key: &str) -> Option<usize> {
-        match &self.0 {
+        match &*self.0 {
             Repr::Small(entries) => entries.iter().position(|(stored, _)| stored.as_bytes() == key.as_bytes()),
             Repr::Large(large) => large.position(key.as_bytes()),
             Repr::Stored(stored) => Self::opened(stored).position(key),
@@ -240,7 +245,7 @@ impl NbtCompound {
     #[inline]
     pub fn set(&mut self, key: impl AsRef<str>, value: impl Into<NbtTag>) -> Option<NbtTag> {
         let key = key.as_ref();
-        if let (Repr::Small(entries), Some(key)) = (&mut self.0, ShortKey::new(key.as_bytes()))
+        if let (Repr::Small(entries), Some(key)) = (&mut *self.0, ShortKey::new(key.as_bytes()))
             && entries.len() < MOST_UNINDEXED
             && !entries.iter().any(|(stored, _)| stored.is_short(&key))
         {
@@ -259,7 +264,7 @@ impl NbtCompound {
             return Some(mem::replace(self.value_at_mut(at), value));
         }
         self.entries_mut().push((Key::new(key), value));
-        match &mut self.0 {
+        match &mut *self.0 {
             Repr::Large(large) => large.index(large.entries.len() - 1),
             _ => *self = Self::from_distinct(mem::take(self.entries_mut())),
         }
@@ -274,7 +279,7 @@ impl NbtCompound {
 
     /// `removed` must come from `position_for_changing`.
     pub(super) fn remove_at(&mut self, removed: usize) -> NbtTag {
-        if let Repr::Large(large) = &mut self.0 {
+        if let Repr::Large(large) = &mut *self.0 {
             large.positions.retain(|at| {
                 let stays = *at != removed;
                 *at -= usize::from(*at > removed);
@@ -410,7 +415,7 @@ impl CompoundBuilder {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn finish(self) -> NbtCompound {
-        let mut compound = NbtCompound(Repr::Small(self.entries));
+        let mut compound = NbtCompound::of(Repr::Small(self.entries));
         self.repeats.resolve(&mut compound);
         compound
     }
@@ -435,14 +440,22 @@ fn without_repeats(entries: Vec<Pair>) -> NbtCompound {
         }
     }
     entries.truncate(kept);
-    NbtCompound(Repr::Large(large))
+    NbtCompound::of(Repr::Large(large))
 }
 
 impl Drop for NbtCompound {
+    /// Leaves nothing to the code that the compiler would add, which is slow to find nothing to free.
     #[inline]
     fn drop(&mut self) {
-        if !matches!(&self.0, Repr::Small(entries) if entries.is_empty()) {
-            Lent::if_any(|spares| self.give_to(spares));
+        #[inline(never)]
+        fn release(compound: &mut NbtCompound) {
+            match Lent::new().existing() {
+                Some(spares) => compound.give_to(spares),
+                None => discard(mem::replace(&mut *compound.0, Repr::Small(Vec::new()))),
+            }
+        }
+        if !matches!(&*self.0, Repr::Small(entries) if entries.capacity() == 0) {
+            release(self);
         }
     }
 }

@@ -1,7 +1,6 @@
 //! From a view to an owned tree, with every capacity taken from the index.
 
 use std::marker::PhantomData;
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::compound::Pair;
@@ -55,10 +54,15 @@ impl NbtRef<'_> {
         self.convert()
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_cost(self) -> Result<()> {
         // No budget is so small that a small document's tree could pass it.
-        if self.indexed.bytes.len() <= memory::SMALL || self.byte_range().len() <= memory::SMALL {
+        if self.indexed.bytes.len() <= memory::SMALL { Ok(()) } else { self.check_cost_in_large() }
+    }
+
+    #[inline(never)]
+    fn check_cost_in_large(self) -> Result<()> {
+        if self.byte_range().len() <= memory::SMALL {
             return Ok(());
         }
         self.indexed.budget().spend(self.tree_cost()).map_err(|error| self.locate(error))
@@ -304,7 +308,7 @@ impl<'a, W: Wire> Converter<'a, W> {
     /// Where a container that is not to be built yet is kept.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, tag: NbtRef<'_>) -> Option<(Arc<Backing>, usize)> {
-        let weight = tag.weight();
+        let weight = if matches!(self.provenance, Provenance::Unchecked) { 0 } else { tag.weight() };
         let depth = match self.provenance {
             _ if weight < FEWEST_STORED => return None,
             Provenance::Unchecked => return None,
@@ -353,21 +357,14 @@ impl<'a, W: Wire> Converter<'a, W> {
     fn entries(&mut self, index: usize, target: &mut NbtCompound) -> Result<()> {
         let indexed = &self.indexed();
         let children = indexed.children(index);
-        // Most compounds are small, and the lengths of their keys show that none is repeated.
-        let (mut len, mut lengths, mut shared) = (0, 0u64, 0);
-        for (_, slot) in children.clone() {
-            let bit = 1 << (slot.key_len() % 64);
-            (len, lengths, shared) = (len + 1, lengths | bit, shared | lengths & bit);
-        }
-        let mut may_repeat = shared != 0;
+        let (len, mut may_repeat) = children.clone().count_and_compare_keys();
         let entries = target.fill(self.spares.entries.take(len));
-        for (_, slot) in children.clone() {
-            match Key::before(indexed.bytes, slot.start(), slot.key_len()) {
-                Some(key) => _ = push_reserved(entries, (key, NbtTag::Byte(0))),
-                None => may_repeat |= self.push_rare_key(slot.key(), entries)?,
-            }
-        }
+        entries.resize_with(len, || (Key::EMPTY, NbtTag::Byte(0)));
         for (entry, (index, slot)) in entries.iter_mut().zip(children) {
+            match Key::before(indexed.bytes, slot.start(), slot.key_len()) {
+                Some(key) => std::mem::forget(std::mem::replace(&mut entry.0, key)),
+                None => may_repeat |= self.rare_key(index, &mut entry.0)?,
+            }
             let converted = if slot.id() == TagKind::String.id() {
                 self.string(index, indexed.text(indexed.string_range(slot)), entry)
             } else {
@@ -381,11 +378,10 @@ impl<'a, W: Wire> Converter<'a, W> {
 
     /// Returns whether the key could have a second spelling, of another length.
     #[inline(never)]
-    fn push_rare_key(&self, key: Range<usize>, entries: &mut Vec<Pair>) -> Result<bool> {
-        let text = self.whole.text(key);
+    fn rare_key(&self, index: usize, key: &mut Key) -> Result<bool> {
+        let text = self.whole.text(self.whole.slots[index].key());
         let plain = text.as_plain_str();
-        let key = plain.map_or_else(|| text.decode_key().map(|text| Key::new(&text)), |text| Ok(Key::new(text)))?;
-        push_reserved(entries, (key, NbtTag::Byte(0)));
+        *key = plain.map_or_else(|| text.decode_key().map(|text| Key::new(&text)), |text| Ok(Key::new(text)))?;
         Ok(plain.is_none())
     }
 }

@@ -60,8 +60,8 @@ impl ShortKey {
         if words.iter().fold(0, |flags, word| flags | word | word.wrapping_sub(ONES)) & ONES << 7 != 0 {
             return None;
         }
-        let word = |word: u64| NonZeroU64::new(word.to_le());
-        Some(Self([word(words[0])?, word(words[1])?, word(words[2] + ((len as u64) << 56))?]))
+        let word = |word: u64| NonZeroU64::new(word.to_le()).unwrap_or(NonZeroU64::MIN);
+        Some(Self([word(words[0]), word(words[1]), word(words[2] + ((len as u64) << 56))]))
     }
 
     #[inline]
@@ -72,6 +72,8 @@ impl ShortKey {
 }
 
 impl Key {
+    pub const EMPTY: Self = Self::Short(ShortKey([NonZeroU64::new(ONES).unwrap(); 3]));
+
     #[inline]
     pub fn new(text: &str) -> Self {
         ShortKey::new(text.as_bytes()).map_or_else(|| Self::Long(text.into()), Self::Short)

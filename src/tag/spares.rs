@@ -55,7 +55,7 @@ impl Lent<Spares> {
     }
 }
 
-/// Buffers of one size.
+/// Empty buffers of one size.
 #[derive(Default)]
 struct Shelf<T>(Vec<T>);
 
@@ -131,8 +131,8 @@ impl Spares {
         let (shelf, capacity) = string_shelf(text.len());
         let Some(shelf) = self.strings.get_mut(shelf).filter(|_| !text.is_empty()) else { return text.to_owned() };
         let mut string = shelf.0.pop().unwrap_or_else(|| String::with_capacity(capacity));
+        // Known to be empty, and without a way to grow, the string stays in registers.
         string.clear();
-        // Without a way to grow, the string stays in registers.
         if string.capacity() < text.len() {
             mem::forget(string);
             unreachable!("a shelf has one capacity");
@@ -146,6 +146,7 @@ impl Spares {
     fn keep(&mut self, tag: &mut NbtTag) {
         match tag {
             NbtTag::String(NbtString::Text(string)) => {
+                string.clear();
                 let (shelf, capacity) = string_shelf(string.capacity());
                 match self.strings.get_mut(shelf) {
                     Some(shelf) if capacity == string.capacity() => shelf.keep(string, capacity),

@@ -214,13 +214,26 @@ impl<'a> Node<'a> for NbtRef<'a> {
 
     #[inline]
     fn element_kind(self) -> Option<TagKind> {
-        let is_sequence = self.is(TagKind::List) || self.kind().array_element().is_some();
-        is_sequence.then(|| self.indexed.sequence(self.slot()).0)
+        match self.is(TagKind::List) {
+            true => Some(self.indexed.list_element(self.slot())),
+            false => self.kind().array_element(),
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn entry(self, key: &str) -> Option<(usize, StrRef<'a>, Self)> {
         self.as_compound()?.entry(key)
+    }
+
+    #[inline(always)]
+    fn repeats_a_key(self) -> bool {
+        self.is(TagKind::Compound) && repeats::repeats_a_key(self.indexed, self.slot_index())
+    }
+
+    #[inline(always)]
+    fn may_be_wrapper(self) -> bool {
+        self.is(TagKind::Compound)
+            && self.indexed.slots.get(self.slot_index() + 1).is_some_and(|next| next.key_len() == 0)
     }
 
     fn as_stored(self) -> Option<(u8, &'a [u8])> {

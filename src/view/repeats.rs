@@ -57,15 +57,21 @@ fn last_of_a_repeat(indexed: &Indexed<'_>, compound: usize) -> Option<Slot> {
     indexed.children(compound).map(|(_, slot)| slot).find(|slot| !seen.insert(&indexed.bytes[slot.key()]))
 }
 
+#[inline(always)]
+pub(super) fn repeats_a_key(indexed: &Indexed<'_>, compound: usize) -> bool {
+    #[inline(never)]
+    fn watch(indexed: &Indexed<'_>, compound: usize) -> bool {
+        let mut watch = KeyWatch::default();
+        let sample = |entry: Slot| sample(&indexed.bytes[entry.key()]);
+        indexed.children(compound).any(|(at, entry)| watch.sees_repeat(indexed, compound, at, sample(entry)))
+    }
+    indexed.children(compound).count_and_compare_keys().1 && watch(indexed, compound)
+}
+
 /// The first such key, as an error with its path.
 pub(crate) fn repeated_key(indexed: &Indexed<'_>) -> Option<Error> {
-    let has_repeat = |&index: &usize| {
-        let mut watch = KeyWatch::default();
-        indexed.slots[index].id() == TagKind::Compound.id()
-            && indexed
-                .children(index)
-                .any(|(at, entry)| watch.sees_repeat(indexed, index, at, sample(&indexed.bytes[entry.key()])))
-    };
+    let has_repeat =
+        |&index: &usize| indexed.slots[index].id() == TagKind::Compound.id() && repeats_a_key(indexed, index);
     let last = last_of_a_repeat(indexed, (0..indexed.slots.len()).find(has_repeat)?)?;
     let error = Error::malformed("a key is repeated, and only its last value counts");
     Some(indexed.locate(last.start(), error.at_offset(last.key().start)))

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use nbtkit::ErrorKind::{InvalidArgument, MalformedData};
 use nbtkit::NbtFormat::{Bedrock, BedrockNetwork, Java};
-use nbtkit::{Document, NbtFormat, NbtReadOptions, NbtString, NbtTag, Result, nbt, read_bytes};
+use nbtkit::packet::Protocol;
+use nbtkit::{Document, NbtCompound, NbtFormat, NbtReadOptions, NbtString, NbtTag, Result, nbt, read_bytes};
 
 use crate::support::*;
 
@@ -116,4 +117,35 @@ fn a_string_borrows_whenever_it_is_utf8_as_stored() {
         let read = held.root().unwrap().get("s").unwrap().to_str().unwrap();
         assert_eq!((&*read, matches!(read, Cow::Borrowed(_))), (text, borrows));
     }
+}
+
+#[test]
+fn a_key_of_any_length_is_the_same_however_it_was_made() {
+    let letters = "abcdefghijklmnopqrstuvwxyz";
+    let with = |len: usize, at: usize, other: &str| [&letters[..at], other, &letters[at..len]].concat();
+    for (len, at) in (0..=letters.len()).flat_map(|len| (0..=len).map(move |at| (len, at))) {
+        for key in ["", "\0", "\u{1}", "\u{7F}", "é"].map(|other| with(len, at, other)) {
+            let built = NbtTag::from(NbtCompound::from([(&key, 1i8)]));
+            let mut made = vec![built.to_string().parse::<NbtTag>().unwrap()];
+            // Without a name, a short key ends within the first word of the input.
+            for protocol in [Protocol::JAVA, Protocol::JAVA_NAMED, Protocol::BEDROCK] {
+                let mut bytes = Vec::new();
+                protocol.write(&mut bytes, &built).unwrap();
+                made.extend(protocol.read(&mut &bytes[..]).unwrap());
+            }
+            for tag in made {
+                assert_eq!(tag, built);
+                assert_eq!(Vec::from_iter(tag.as_compound().unwrap().keys()), [&key]);
+                assert_eq!((tag.get(&key), tag.get(&format!("{key}\u{1}"))), (Some(&nbt!(1i8)), None));
+            }
+        }
+    }
+}
+
+#[test]
+fn two_spellings_of_a_key_are_one_key_in_a_tree() {
+    // "a" and NUL, with the NUL in two bytes and then in one.
+    let bytes = hex("0a0000 01 0003 61c080 01 01 0002 6100 02 00");
+    let root = read_bytes(&bytes, &lenient(Java)).unwrap().tag;
+    assert_eq!(root, NbtCompound::from([("a\0", 2i8)]));
 }
