@@ -333,6 +333,33 @@ fn a_failed_write_changes_nothing_and_a_failed_sync_ends_writing() {
 }
 
 #[test]
+fn a_sync_that_cannot_shorten_has_still_saved() {
+    let (mut random, mut bytes) = (Random(14), Vec::new());
+    let mut store = over(&mut bytes).shortened_by(|_, _| Err(io::ErrorKind::PermissionDenied.into()));
+    for _ in 0..3 {
+        write_all(&mut store, 30, &mut random, |_| 2);
+        store.sync().unwrap();
+        let saved = store.get_ref().get_ref().to_vec();
+        assert!((0..30).all(|cell| leniently(&saved, cell) == store.read_bytes(at(cell)).unwrap()));
+    }
+    assert_eq!(store.get_ref().get_ref().len(), (2 + 2 * 60) * SECTOR);
+}
+
+#[test]
+fn a_file_that_only_appends_is_refused() {
+    let (folder, mut random, mut bytes) = (tempfile::tempdir().unwrap(), Random(15), Vec::new());
+    over(&mut bytes).write(at(0), random.chunk(9), Zlib).unwrap();
+    for before in [Vec::new(), bytes] {
+        let path = folder.path().join("r.0.0.mca");
+        fs::write(&path, &before).unwrap();
+        let mut store =
+            ChunkStore::over(fs::File::options().read(true).append(true).open(&path).unwrap(), at(0)).unwrap();
+        let error = fails(store.write(at(0), random.chunk(9), Zlib).and_then(|()| store.sync()), ErrorKind::Io);
+        assert!(error.to_string().contains("append") && fs::read(&path).unwrap().starts_with(&before), "{error}");
+    }
+}
+
+#[test]
 fn damage_gets_no_worse() {
     let (mut random, mut sound) = (Random(7), Vec::new());
     let mut store = over(&mut sound);

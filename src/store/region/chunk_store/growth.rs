@@ -52,13 +52,14 @@ impl<S: Read + Write + Seek> ChunkStore<S> {
                 break;
             }
             for (cell, run) in self.space()?.written_past(file_end - waste) {
-                self.move_forward(cell, run, file_end - waste)?;
+                self.move_forward(cell, run, file_end - waste).inspect_err(|_| self.has_failed = true)?;
             }
             self.commit()?;
             let end = self.space()?.used_end(file_end).max(opened_end);
             if end < file_end {
                 let len = end as u64 * SECTOR as u64;
-                shorten(&mut self.medium.stream, len)?;
+                // The chunks are saved, and a longer file is as good.
+                let Ok(()) = shorten(&mut self.medium.stream, len) else { break };
                 self.medium.len = len;
             }
         }

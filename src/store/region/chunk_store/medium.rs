@@ -11,11 +11,14 @@ pub(super) struct Medium<S> {
     pub len: u64,
     pub make_durable: Option<fn(&mut S) -> io::Result<()>>,
     pub shorten: Option<Shorten<S>>,
+    /// Whether a write has shown that the stream does not only append.
+    writes_in_place: bool,
 }
 
 impl<S: Read + Write + Seek> Medium<S> {
     pub fn new(mut stream: S) -> io::Result<Self> {
-        Ok(Self { len: stream.seek(SeekFrom::End(0))?, stream, make_durable: None, shorten: None })
+        let len = stream.seek(SeekFrom::End(0))?;
+        Ok(Self { stream, len, make_durable: None, shorten: None, writes_in_place: false })
     }
 
     /// The length in sectors, of which an empty stream has its header's.
@@ -39,7 +42,16 @@ impl<S: Read + Write + Seek> Medium<S> {
     pub fn write(&mut self, offset: u64, bytes: &[u8]) -> io::Result<()> {
         self.stream.seek(SeekFrom::Start(offset))?;
         self.stream.write_all(bytes)?;
-        self.len = self.len.max(offset + bytes.len() as u64);
+        let end = offset + bytes.len() as u64;
+        if !self.writes_in_place && offset != self.len {
+            let reached = self.stream.stream_position()?;
+            if reached != end {
+                self.len = self.len.max(reached);
+                return Err(io::Error::other("the stream does not write where it is told; open it without `append`"));
+            }
+            self.writes_in_place = true;
+        }
+        self.len = self.len.max(end);
         Ok(())
     }
 

@@ -103,7 +103,8 @@ impl<S: Read + Write + Seek> ChunkStore<S> {
     /// The region that holds `chunk`, in a stream, which may be empty. Pass `&mut stream` to keep it.
     ///
     /// A write past the stream's end must fill the gap with zeros, as a file and a `Cursor<Vec<u8>>` do. A
-    /// sync only flushes the stream, unless [`synced_by`](Self::synced_by) says more. No lock is taken.
+    /// sync only flushes the stream, unless [`synced_by`](Self::synced_by) says more. No lock is taken. With a file
+    /// that was opened to append, the first write or sync fails.
     pub fn over(stream: S, chunk: ChunkPos) -> Result<Self> {
         Self::new(stream, |region| Region { origin: Some(chunk.origin()), ..region })
     }
@@ -249,7 +250,7 @@ impl<S: Read + Write + Seek> ChunkStore<S> {
     }
 
     /// Makes every change so far durable, and visible to other readers of the file. A file that has grown by
-    /// copies of replaced chunks is shortened again.
+    /// copies of replaced chunks is shortened again, as far as its gaps and the system allow.
     ///
     /// Once a sync has failed, nobody knows what the disk holds. Every later change and sync then fails,
     /// until the region is opened again.
