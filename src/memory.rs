@@ -4,6 +4,7 @@
 //! it grows, and a thread whose buffer outgrows its share waits until it is the only one to do so.
 
 use std::cell::RefCell;
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 /// No ordinary chunk needs a buffer of this size, so no share is smaller.
@@ -17,7 +18,8 @@ pub(crate) struct Share {
 }
 
 thread_local! {
-    static SHARE: RefCell<Option<Share>> = const { RefCell::new(None) };
+    // It is `None` outside `with_share`. Without a destructor, it outlasts those of a caller's thread-locals.
+    static SHARE: ManuallyDrop<RefCell<Option<Share>>> = const { ManuallyDrop::new(RefCell::new(None)) };
 }
 
 /// Call this before a buffer grows to `bytes`.
@@ -25,7 +27,8 @@ thread_local! {
 pub(crate) fn will_hold(bytes: usize) {
     #[cold]
     fn wait_beyond_share(bytes: usize) {
-        SHARE.with_borrow(Clone::clone).filter(|share| bytes > share.bytes).inspect(|share| (share.wait)());
+        let share = SHARE.with(|share| share.borrow().clone());
+        share.filter(|share| bytes > share.bytes).inspect(|share| (share.wait)());
     }
     if bytes > SMALL {
         wait_beyond_share(bytes);
@@ -38,9 +41,9 @@ pub(crate) fn with_share<T>(share: Option<Share>, work: impl FnOnce() -> T) -> T
     struct Restore(Option<Share>);
     impl Drop for Restore {
         fn drop(&mut self) {
-            SHARE.set(self.0.take());
+            SHARE.with(|share| share.replace(self.0.take()));
         }
     }
-    let _outer = Restore(SHARE.replace(share));
+    let _outer = Restore(SHARE.with(|outer| outer.replace(share)));
     work()
 }

@@ -4,7 +4,6 @@ use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use std::thread::LocalKey;
 
 use bumpalo::Bump;
 
@@ -15,7 +14,7 @@ use crate::compress::{Compression, Inflater};
 use crate::error::{Error, ErrorKind, InFile, Result};
 use crate::index::Tape;
 use crate::kind::TagKind;
-use crate::lent::{Home, Lent, MOST_KEPT, PerThread};
+use crate::lent::{Lent, MOST_KEPT, per_thread};
 use crate::limits::Limits;
 use crate::memory;
 use crate::view::total_widening;
@@ -134,19 +133,10 @@ impl Reader {
     }
 }
 
-impl PerThread for Reader {
-    #[inline(always)]
-    fn home() -> &'static LocalKey<Home<Self>> {
-        thread_local!(static READER: Home<Reader> = const { Home::new(None) });
-        &READER
-    }
-
-    #[inline]
-    fn is_small(&self) -> bool {
-        let Decoder { arena, inflater, converted, .. } = &self.decoder;
-        arena.allocated_bytes() + inflater.capacity() + converted.capacity() + self.input.capacity() <= MOST_KEPT
-    }
-}
+per_thread!(Reader, |reader| {
+    let Decoder { arena, inflater, converted, .. } = &reader.decoder;
+    arena.allocated_bytes() + inflater.capacity() + converted.capacity() + reader.input.capacity() <= MOST_KEPT
+});
 
 /// Lends the reader that this thread keeps.
 #[inline]

@@ -1,14 +1,13 @@
 //! Reads a tag from the front of a slice.
 
 use std::fmt;
-use std::thread::LocalKey;
 
 use bumpalo::Bump;
 
 use super::Protocol;
 use crate::error::{Error, Reason, Result};
 use crate::index::{Arrived, Indexed, Progress, Tape};
-use crate::lent::{Home, Lent, MOST_KEPT, PerThread};
+use crate::lent::{Lent, MOST_KEPT, per_thread};
 use crate::tag::NbtTag;
 use crate::view::NbtRef;
 
@@ -40,18 +39,7 @@ impl Buffers {
     }
 }
 
-impl PerThread for Buffers {
-    #[inline(always)]
-    fn home() -> &'static LocalKey<Home<Self>> {
-        thread_local!(static BUFFERS: Home<Buffers> = const { Home::new(None) });
-        &BUFFERS
-    }
-
-    #[inline(always)]
-    fn is_small(&self) -> bool {
-        self.arena.allocated_bytes() + self.bytes.capacity() <= MOST_KEPT
-    }
-}
+per_thread!(Buffers, |buffers| buffers.arena.allocated_bytes() + buffers.bytes.capacity() <= MOST_KEPT);
 
 impl fmt::Debug for Buffers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

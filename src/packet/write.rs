@@ -5,9 +5,10 @@ use std::io;
 use super::Protocol;
 use crate::error::Result;
 use crate::kind::TagKind;
+use crate::lent::Lent;
 use crate::node::AsNode;
 use crate::text::StrRef;
-use crate::write::{Encoder, Kept};
+use crate::write::Encoder;
 
 impl Protocol {
     /// Appends a view or an owned tag of any type. An error leaves `out` as it was.
@@ -71,15 +72,11 @@ impl Protocol {
         mut writer: impl io::Write,
         encode: impl FnOnce(&mut Vec<u8>, usize) -> Result<usize>,
     ) -> Result<()> {
-        thread_local! {
-            static BYTES: Kept<u8> = const { Kept::new() };
-        }
-        let mut bytes = Kept::take(&BYTES);
-        let end = encode(&mut bytes, 0)?;
+        let mut lent = Lent::new();
+        let bytes = lent.get();
+        let end = encode(bytes, 0)?;
         self.check_size(end)?;
-        writer.write_all(&bytes[..end])?;
-        Kept::give_back(&BYTES, bytes);
-        Ok(())
+        Ok(writer.write_all(&bytes[..end])?)
     }
 
     #[inline(always)]

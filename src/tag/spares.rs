@@ -5,12 +5,11 @@
 //! trees keep any, at most `SHELF_BYTES` on each of the 30 shelves.
 
 use std::mem;
-use std::thread::LocalKey;
 
 use super::compound::Pair;
 use super::from_view::push_reserved;
 use super::{Key, NbtTag};
-use crate::lent::{Home, Lent, PerThread};
+use crate::lent::{Lent, per_thread};
 use crate::text::NbtString;
 
 const SHELF_BYTES: usize = 256 << 10;
@@ -28,17 +27,7 @@ pub(crate) struct Spares {
     pub elements: Shelves<NbtTag>,
 }
 
-impl PerThread for Spares {
-    #[inline(always)]
-    fn home() -> &'static LocalKey<Home<Self>> {
-        thread_local!(static SPARES: Home<Spares> = const { Home::new(None) });
-        &SPARES
-    }
-
-    fn is_small(&self) -> bool {
-        true
-    }
-}
+per_thread!(Spares, |_| true);
 
 impl Lent<Spares> {
     /// Makes room in a full vector. An empty one may get a spare.

@@ -4,7 +4,7 @@ mod buffer;
 mod tree;
 mod writer;
 
-pub(crate) use buffer::{Kept, collect};
+pub(crate) use buffer::collect;
 pub(crate) use writer::Writer;
 use writer::checked_length;
 

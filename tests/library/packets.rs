@@ -246,3 +246,26 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_large_tag_can_be_read_and_written_while_its_thread_ends() {
+    fn relay() {
+        let (tag, mut bytes) = (NbtTag::from(vec![nbtkit::NbtCompound::new(); 70_000]), Vec::new());
+        Protocol::JAVA.write_to(&mut bytes, &tag).unwrap();
+        assert!(Protocol::JAVA.read(&mut &bytes[..]).unwrap() == Some(tag));
+    }
+    struct Last(std::sync::mpsc::Sender<()>);
+    impl Drop for Last {
+        fn drop(&mut self) {
+            relay();
+            self.0.send(()).unwrap();
+        }
+    }
+    thread_local!(static LAST: std::cell::Cell<Option<Last>> = const { std::cell::Cell::new(None) });
+    let (sender, receiver) = std::sync::mpsc::channel();
+    std::thread::spawn(|| {
+        LAST.set(Some(Last(sender)));
+        relay();
+    });
+    receiver.recv().unwrap();
+}

@@ -7,13 +7,14 @@ use super::{Output, Role, Sink, TagSite, Written};
 use crate::error::Result;
 use crate::index::Tape;
 use crate::kind::TagKind;
+use crate::lent::Lent;
 use crate::limits::{DEPTH_CAP, Limits};
 use crate::node::AsNode;
 use crate::tag::NbtTag;
 use crate::text::StrRef;
 use crate::view::NbtRef;
 use crate::wire::{Encoding, Fixed, Wire};
-use crate::write::{Encoder, Kept, Writer, collect};
+use crate::write::{Encoder, Writer, collect};
 
 /// Converts `value` to a tag. Nesting deeper than 512 is `LimitExceeded`, and a `None` that is not
 /// the value of a key is `InvalidArgument`.
@@ -54,20 +55,17 @@ fn write_optional_root<W: Wire, T: Serialize + ?Sized>(
     name: Option<StrRef<'_>>,
     value: &T,
 ) -> Result<Written> {
-    thread_local! {
-        static KEYS: Kept<u64> = const { Kept::new() };
-    }
     let start = writer.root_head(at, TagKind::End, name)?;
-    let mut keys = Kept::take(&KEYS);
+    let mut lent = Lent::<Vec<u64>>::new();
+    let keys = lent.get();
     keys.clear();
-    let mut output = Output { writer, keys: &mut keys, may_repeat_a_key: false, has_mixed_list: false, is_deep: false };
+    let mut output = Output { writer, keys, may_repeat_a_key: false, has_mixed_list: false, is_deep: false };
     let place = TagSite { depth: 0, wrappers: 0, role: Role::Value, is_key: false };
     let mut root = value.serialize(Sink { output: &mut output, at: start, place })?;
     if output.may_repeat_a_key || output.has_mixed_list && output.is_deep {
         root = rewrite(&mut output.writer, start, root)?;
     }
     output.writer.set_kind(at, root.kind());
-    Kept::give_back(&KEYS, keys);
     Ok(root)
 }
 
