@@ -10,6 +10,9 @@ use crate::node::AsNode;
 use crate::text::StrRef;
 use crate::write::Encoder;
 
+/// Room for the writer to finish most packets.
+const USUAL: usize = 256;
+
 impl Protocol {
     /// Appends a view or an owned tag of any type. An error leaves `out` as it was.
     ///
@@ -60,6 +63,10 @@ impl Protocol {
         encode: impl FnOnce(&mut Vec<u8>, usize) -> Result<usize>,
     ) -> Result<()> {
         let start = out.len();
+        // The writer would lengthen the buffer as it goes, which is slower than this.
+        if out.capacity() - start >= USUAL {
+            out.extend_from_slice(&[0; USUAL]);
+        }
         let end = encode(out, start).and_then(|end| self.check_size(end - start).map(|()| end));
         out.truncate(*end.as_ref().unwrap_or(&start));
         end.map(drop)

@@ -53,8 +53,10 @@ pub(super) fn copy_if(bytes: &[u8], target: &mut [u8], test: impl Fn(u8) -> bool
         bytes,
         #[inline(always)]
         |at, block| {
+            // Tested after the store, the block would be loaded again.
+            let passes = all(block, test);
             target[at..at + block.len()].copy_from_slice(block);
-            all(block, test)
+            passes
         },
     )
 }
