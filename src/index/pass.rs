@@ -286,10 +286,10 @@ impl<'a, 'b, W: Wire> Pass<'a, 'b, W> {
         if self.depth_left == 0 { Err(Stop::TooDeep) } else { Ok(()) }
     }
 
-    /// Checked before each push, which then compiles to plain stores.
+    /// Checked before each push, which then compiles to plain stores. `>=` also shows that the length cannot wrap.
     #[inline]
     fn is_full(&self) -> bool {
-        self.slots.len() == self.slots.capacity()
+        self.slots.len() >= self.slots.capacity()
     }
 
     /// Adds the slot of the tag whose payload is next. A stop in the payload leaves it unfinished.

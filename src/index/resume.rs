@@ -28,7 +28,7 @@ pub(crate) enum Arrived {
 
 impl Tape<'_> {
     /// Indexes what `bytes` have gained since the last call with this `progress`.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn resume_root(&mut self, bytes: &[u8], named: bool, progress: &mut Progress) -> Result<Arrived> {
         let (cursor, name_len) = match &mut progress.cursor {
             Some(started) => started,

@@ -223,7 +223,7 @@ impl Target for Pair {
 /// on the stack.
 #[inline]
 pub(super) fn push_reserved<T>(vec: &mut Vec<T>, value: T) -> Option<&mut T> {
-    if vec.len() == vec.capacity() {
+    if vec.len() >= vec.capacity() {
         std::mem::forget(value);
         unreachable!("the room was reserved");
     }

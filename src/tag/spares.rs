@@ -52,7 +52,7 @@ impl<T: Default> Shelf<T> {
     /// Takes `buffer`, which has room for `bytes`. A full shelf frees it.
     #[inline(always)]
     fn keep(&mut self, buffer: &mut T, bytes: usize) {
-        if self.0.len() == self.0.capacity() {
+        if self.0.len() >= self.0.capacity() {
             return self.grow_and_keep(mem::take(buffer), bytes);
         }
         push_reserved(&mut self.0, mem::take(buffer));
