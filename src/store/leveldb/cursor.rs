@@ -29,6 +29,12 @@ impl KeyRange {
     }
 
     #[inline]
+    fn starts_after(&self, key: &[u8]) -> bool {
+        // An empty vector points to no memory, where the masked load of `memcmp` is slow.
+        !self.start.is_empty() && key < &self.start[..]
+    }
+
+    #[inline]
     pub fn reaches(&self, key: &[u8]) -> bool {
         self.end.as_deref().is_none_or(|end| key < end)
     }
@@ -59,7 +65,7 @@ impl ChainCursor {
     fn advance(&mut self, database: &Database, chain: &[Table], range: &KeyRange, damage: &mut Vec<Error>) {
         self.has_entry = loop {
             match self.is_in_block.then(|| self.block.advance()) {
-                Some(Ok(true)) if self.block.key().0 < &range.start[..] => {}
+                Some(Ok(true)) if range.starts_after(self.block.key().0) => {}
                 Some(Ok(true)) => break range.reaches(self.block.key().0),
                 Some(Err(error)) => damage.push(database.damaged(&chain[self.table].name, error)),
                 _ if self.enter_next_block(database, chain, range, damage) => {}
