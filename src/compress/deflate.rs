@@ -33,26 +33,23 @@ fn compress(codec: ChunkCompression, bytes: Vec<u8>, level: u8) -> Result<Vec<u8
     }
 }
 
+// The encoder's tables are too large to set up for each chunk.
+#[cfg(feature = "fast-deflate")]
+crate::lent::per_thread!(Vec<u16>, |_| true);
+
 #[cfg(feature = "fast-deflate")]
 fn deflate(is_gzip: bool, bytes: &[u8], level: u8) -> Result<Vec<u8>> {
-    use std::cell::RefCell;
-
     use sirocco::Format;
     use sirocco::deflate::{Encoder, Flush, Level, TABLES_LEN, compress_bound};
 
-    thread_local! {
-        // Too large to set up for each chunk.
-        static TABLES: RefCell<Vec<u16>> = RefCell::new(vec![0; TABLES_LEN]);
-    }
+    use crate::lent::Lent;
+
     let format = if is_gzip { Format::Gzip } else { Format::Zlib };
-    let mut out = vec![0; compress_bound(format, bytes.len())];
-    let mut encode = |tables: &mut [u16]| {
-        let progress = Encoder::with_tables(format, Level::new(level), tables).compress(bytes, &mut out, Flush::Finish);
-        progress.done.then_some(progress.output.len())
-    };
-    // A store in a thread-local may still write while its thread ends.
-    let len =
-        TABLES.try_with(|kept| encode(&mut kept.borrow_mut())).unwrap_or_else(|_| encode(&mut vec![0; TABLES_LEN]));
+    let (mut out, mut tables) = (vec![0; compress_bound(format, bytes.len())], Lent::<Vec<u16>>::new());
+    tables.get().resize(TABLES_LEN, 0);
+    let progress =
+        Encoder::with_tables(format, Level::new(level), tables.get()).compress(bytes, &mut out, Flush::Finish);
+    let len = progress.done.then_some(progress.output.len());
     out.truncate(len.ok_or_else(|| std::io::Error::other("the compressed stream passed its stated bound"))?);
     out.shrink_to_fit();
     Ok(out)
