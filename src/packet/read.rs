@@ -82,12 +82,8 @@ impl Protocol {
     #[inline]
     pub fn read(&self, input: &mut &[u8]) -> Result<Option<NbtTag>> {
         let mut tag = None;
-        self.read_into(input, &mut tag).map(|()| tag)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read_into(&self, input: &mut &[u8], tag: &mut Option<NbtTag>) -> Result<()> {
-        self.convert(input, |root| root.map_or(Ok(()), |root| root.build_in(tag)))
+        self.convert(input, |root| root.map_or(Ok(()), |root| root.build_in(&mut tag)))?;
+        Ok(tag)
     }
 
     /// Makes something of the view at the front of `input`, which moves only if that works.

@@ -250,7 +250,7 @@ impl NbtCompound {
             && !entries.iter().any(|(stored, _)| stored.is_short(&key))
         {
             if entries.len() == entries.capacity() {
-                Lent::grow(entries, |spares| &mut spares.entries);
+                Spares::grow(entries, |spares| &mut spares.entries);
             }
             push_reserved(entries, (Key::Short(key), value.into()));
             return None;

@@ -19,9 +19,9 @@ use crate::wire::{Wire, with_wire};
 
 macro_rules! with_converter {
     ($whole:expr, $source:expr, |$converter:ident| $work:expr) => {{
-        let (whole, provenance, mut borrowed) = ($whole, $source, Lent::new());
+        let (whole, provenance, mut lent) = ($whole, $source, Lent::new());
         with_wire!(whole.encoding, W => {
-            let mut $converter = Converter::<W> { whole, provenance, spares: borrowed.get(), wire: PhantomData };
+            let mut $converter = Converter::<W> { whole, provenance, spares: lent.get(), wire: PhantomData };
             $work
         })
     }};
@@ -308,11 +308,10 @@ impl<'a, W: Wire> Converter<'a, W> {
     /// Where a container that is not to be built yet is kept.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn store(&self, tag: NbtRef<'_>) -> Option<(Arc<Backing>, usize)> {
-        let weight = if matches!(self.provenance, Provenance::Unchecked) { 0 } else { tag.weight() };
         let depth = match self.provenance {
-            _ if weight < FEWEST_STORED => return None,
             Provenance::Unchecked => return None,
-            Provenance::Stored(_, Purpose::Reading) if weight < FEWEST_STORED_IN_READING => return None,
+            _ if tag.weight() < FEWEST_STORED => return None,
+            Provenance::Stored(_, Purpose::Reading) if tag.weight() < FEWEST_STORED_IN_READING => return None,
             Provenance::Stored(backing, purpose)
                 if purpose == Purpose::Reading || backing.is_large_part(tag.slot_index()) =>
             {
@@ -321,7 +320,7 @@ impl<'a, W: Wire> Converter<'a, W> {
             Provenance::Stored(backing, _) => backing.depth,
             Provenance::Checked(depth) => depth,
         };
-        let tag = NbtRef::of_slot(self.whole, tag.slot_index(), tag.slot());
+        let (weight, tag) = (tag.weight(), NbtRef::of_slot(self.whole, tag.slot_index(), tag.slot()));
         (tag.byte_range().len() / BYTES_PER_TAG < weight).then(|| (Backing::copy_of(tag, depth), 0))
     }
 
@@ -380,8 +379,7 @@ impl<'a, W: Wire> Converter<'a, W> {
     #[inline(never)]
     fn rare_key(&self, index: usize, key: &mut Key) -> Result<bool> {
         let text = self.whole.text(self.whole.slots[index].key());
-        let plain = text.as_plain_str();
-        *key = plain.map_or_else(|| text.decode_key().map(|text| Key::new(&text)), |text| Ok(Key::new(text)))?;
-        Ok(plain.is_none())
+        *key = Key::new(&text.decode_key()?);
+        Ok(text.as_plain().is_none())
     }
 }

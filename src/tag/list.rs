@@ -235,7 +235,7 @@ impl NbtList {
         let element = self.check(element.into(), index, self.len() + 1)?;
         self.change(|elements| {
             if elements.len() == elements.capacity() {
-                Lent::grow(elements, |spares| &mut spares.elements);
+                Spares::grow(elements, |spares| &mut spares.elements);
             }
             elements.insert(index, element);
         });
@@ -325,8 +325,10 @@ impl From<NbtList> for Vec<NbtTag> {
 impl Drop for NbtList {
     #[inline]
     fn drop(&mut self) {
-        if !matches!(self.0, Repr::Empty(_)) {
-            Lent::if_any(|spares| self.give_to(spares));
+        if !matches!(self.0, Repr::Empty(_))
+            && let Some(spares) = Lent::new().existing()
+        {
+            self.give_to(spares);
         }
     }
 }

@@ -29,21 +29,6 @@ pub(crate) struct Spares {
 
 per_thread!(Spares, |_| true);
 
-impl Lent<Spares> {
-    /// Makes room in a full vector. An empty one may get a spare.
-    #[inline(never)]
-    pub(super) fn grow<T>(full: &mut Vec<T>, shelves: impl FnOnce(&mut Spares) -> &mut Shelves<T>) {
-        const FIRST_CAPACITY: usize = 4;
-        if full.is_empty() { *full = shelves(Self::new().get()).take(FIRST_CAPACITY) } else { full.reserve(1) }
-    }
-
-    /// Runs `keep` only on a thread that has spares and is not using them.
-    #[inline(always)]
-    pub(super) fn if_any(keep: impl FnOnce(&mut Spares)) {
-        Self::new().existing().map(keep).unwrap_or_default();
-    }
-}
-
 /// Empty buffers of one size.
 #[derive(Default)]
 struct Shelf<T>(Vec<T>);
@@ -115,6 +100,13 @@ impl<T> Shelves<T> {
 }
 
 impl Spares {
+    /// Makes room in a full vector. An empty one may get a spare.
+    #[inline(never)]
+    pub(super) fn grow<T>(full: &mut Vec<T>, shelves: impl FnOnce(&mut Self) -> &mut Shelves<T>) {
+        const FIRST_CAPACITY: usize = 4;
+        if full.is_empty() { *full = shelves(Lent::new().get()).take(FIRST_CAPACITY) } else { full.reserve(1) }
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn string(&mut self, text: &str) -> String {
         let (shelf, capacity) = string_shelf(text.len());

@@ -80,9 +80,11 @@ impl<S: Read + Write + Seek> ChunkStore<S> {
             self.remove_unused_externals();
             return Ok(());
         }
-        self.or_fail_for_good(|store| store.locks.iter().try_for_each(|(world, _)| world.confirm()))?;
         let may_turn_blank = !self.space()?.keeps_a_chunk();
-        self.or_fail_for_good(|store| if may_turn_blank { store.write_header_marked() } else { store.write_header() })?;
+        self.or_fail_for_good(|store| {
+            store.locks.iter().try_for_each(|(world, _)| world.confirm())?;
+            if may_turn_blank { store.write_header_marked() } else { store.write_header() }
+        })?;
         self.space()?.header_was_synced();
         self.remove_unused_externals();
         Ok(())
